@@ -1,0 +1,1 @@
+"""The plug-in files that the installer copies into GIMP."""
