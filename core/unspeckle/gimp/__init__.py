@@ -1,0 +1,1 @@
+"""The worker: the process that filters pixels for the GIMP plug-ins."""

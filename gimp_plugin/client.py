@@ -1,0 +1,176 @@
+"""Starts the worker and asks it things. Runs on Python 2.7 and 3."""
+
+import os
+import subprocess
+import sys
+import threading
+
+from . import wire
+
+MYPY = False
+if MYPY:
+    from collections.abc import Callable, Sequence
+    from typing import IO, Any
+
+    Reply = tuple[dict[str, Any], bytes]
+
+CREATE_NO_WINDOW = 0x08000000
+# Bundled GIMPs point these at their own Python and libraries.
+FOREIGN_VARIABLES = ("PYTHON", "LD_", "DYLD_")
+CURE = "Run `unspeckle gimp doctor` in a terminal to find the cause, or install Unspeckle again."
+
+
+class Failure(Exception):
+    """Something that stops a filter. `args[0]` is a message for the user."""
+
+
+class Worker(object):
+    """The process that does all arithmetic on pixels. It keeps one canvas and one picture.
+
+    Creating it returns at once and never fails; any method may raise Failure. While one waits for
+    an answer it calls `on_wait` ten times a second.
+    """
+
+    def __init__(self, python):
+        # type: (str) -> None
+        self.on_wait = lambda: None  # type: Callable[[], object]
+        self._turn = threading.Lock()
+        self._last_words = b""
+        self._failure = None  # type: str | None
+        try:
+            self._process = _start(python)
+        except OSError as error:
+            self._failure = "Unspeckle's Python, %s, cannot be started (%s). %s" % (
+                python,
+                error.strerror,
+                CURE,
+            )
+            return
+        self._requests, self._replies, errors = _pipes(self._process)
+        self._listener = _in_background(lambda: self._listen(errors))
+
+    def prepare(self, filter_name):
+        # type: (str) -> None
+        """Have a filter loaded while the host reads pixels. Does not wait."""
+        self._exchange({"request": "prepare", "filter": filter_name}, (), answered=False)
+
+    def set_canvas(self, width, height, sample, selection=()):
+        # type: (int, int, str, Sequence[bytes]) -> None
+        """Give the image's size and its selection, in strips; none if nothing is selected."""
+        self._ask({"request": "canvas", "width": width, "height": height, "sample": sample}, selection)
+
+    def load(self, picture, strips):
+        # type: (dict[str, Any], Sequence[bytes]) -> None
+        """Give a drawable's pixels, and its description as made by `host.describe_picture`."""
+        self._ask(dict(picture, request="load"), strips)
+
+    def apply(self, filter_name, settings):
+        # type: (str, dict[str, Any]) -> Reply
+        """Return {"specks", "pixels", "report"} and all the picture's new pixels; none if none changed."""
+        return self._ask({"request": "apply", "filter": filter_name, "settings": settings})
+
+    def select(self, filter_name, settings):
+        # type: (str, dict[str, Any]) -> Reply
+        """Like `apply`, but return a selection of what would change, in every picture since `set_canvas`."""
+        return self._ask({"request": "select", "filter": filter_name, "settings": settings})
+
+    def preview(self, filter_name, settings, view, window):
+        # type: (str, dict[str, Any], str, Sequence[int]) -> Reply
+        """Like `apply`, but return 8-bit RGBA of a window (x, y, width, height). Never calls `on_wait`."""
+        request = {"request": "preview", "filter": filter_name, "settings": settings}
+        return self._exchange(dict(request, view=view, window=list(window)), ())
+
+    def close(self):
+        # type: () -> None
+        """End the worker, whatever it is doing, without waiting for it."""
+        if hasattr(self, "_process") and self._process.poll() is None:
+            self._process.kill()
+
+    def _ask(self, request, parts=()):
+        # type: (dict[str, Any], Sequence[bytes]) -> Reply
+        outcome = []  # type: list[Reply | Exception]
+
+        def exchange():
+            # type: () -> None
+            try:
+                outcome.append(self._exchange(request, parts))
+            except Exception as error:
+                outcome.append(error)
+
+        thread = _in_background(exchange)
+        thread.join(0.1)
+        while not outcome:
+            self.on_wait()
+            thread.join(0.1)
+        if isinstance(outcome[0], Exception):
+            raise outcome[0]
+        return outcome[0]
+
+    def _exchange(self, request, parts, answered=True):
+        # type: (dict[str, Any], Sequence[bytes], bool) -> Reply
+        with self._turn:
+            if self._failure:
+                raise Failure(self._failure)
+            try:
+                wire.write_message(self._requests, request, *parts)
+                reply, payload = wire.read_message(self._replies) if answered else ({}, b"")
+            except (EnvironmentError, EOFError, wire.WireError):
+                self._failure = self._explain_end()
+                raise Failure(self._failure)
+        if "error" in reply:
+            raise Failure(reply["error"])
+        return reply, payload
+
+    def _listen(self, errors):
+        # type: (IO[bytes]) -> None
+        # Not through the file object, whose lock would be held when the interpreter exits.
+        for words in iter(lambda: os.read(errors.fileno(), 4096), b""):
+            self._last_words = (self._last_words + words)[-1000:]
+
+    def _explain_end(self):
+        # type: () -> str
+        self._listener.join(1)
+        self.close()
+        lines = self._last_words.decode("utf-8", "replace").strip().splitlines()
+        cause = lines[-1] if lines else "it was killed, or ran out of memory"
+        return "Unspeckle's worker stopped (%s). The image is unchanged. Try again. If that fails: %s" % (
+            cause,
+            CURE,
+        )
+
+
+def _start(python):
+    # type: (str) -> subprocess.Popen[bytes]
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(FOREIGN_VARIABLES)
+    }
+    # NumPy would start a thread for each core, for linear algebra that no filter uses.
+    environment["OPENBLAS_NUM_THREADS"] = "1"
+    windows = sys.platform == "win32"
+    return subprocess.Popen(
+        # -I also keeps the working folder, which may hold the plug-in's unspeckle.py, off the path.
+        [python, "-I", "-m", "unspeckle.gimp.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        bufsize=-1,
+        env=environment,
+        close_fds=not windows,  # Python 2 refuses it there.
+        creationflags=CREATE_NO_WINDOW if windows else 0,
+    )
+
+
+def _pipes(process):
+    # type: (subprocess.Popen[bytes]) -> tuple[IO[bytes], IO[bytes], IO[bytes]]
+    assert process.stdin is not None
+    assert process.stdout is not None
+    assert process.stderr is not None
+    return process.stdin, process.stdout, process.stderr
+
+
+def _in_background(work):
+    # type: (Callable[[], None]) -> threading.Thread
+    thread = threading.Thread(target=work)
+    thread.daemon = True
+    thread.start()
+    return thread

@@ -1,0 +1,1 @@
+"""The host for GIMP 3."""
