@@ -1,0 +1,1 @@
+"""Putting the plug-in into GIMP, taking it out, and finding out why it does not work."""
