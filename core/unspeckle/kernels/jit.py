@@ -1,0 +1,37 @@
+"""The decorators that compile every kernel.
+
+Kernels cannot allocate: callers pass in results and scratch space. That spares inner loops all
+reference counting. Each combination of argument types is compiled apart, writable and read-only
+arrays included, so pass the caller's pixels through `frozen` and numbers as plain `int` or `float`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from unspeckle.arrays import Array
+from unspeckle.kernels.cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """Compile a function into the kernels that call it. Python must not call it."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def frozen(array: Array) -> Array:
+    """Return a read-only view, so that writable and read-only input share one compiled kernel."""
+    view = array.view()
+    view.setflags(write=False)
+    return view

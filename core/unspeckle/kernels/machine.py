@@ -1,0 +1,113 @@
+"""Single processor instructions that Numba has no name for. LLVM supplies them on every platform.
+
+A word is an int64 used as 64 flags, the first in its lowest bit.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+_WORD = ir.IntType(64)
+_BLOCK = ir.VectorType(ir.IntType(8), 64)
+
+
+def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Turn a function that emits LLVM code into one that kernels call. An operand of None is an array."""
+
+    def declare(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            given = signature.args[0]
+            values = [
+                context.make_array(kind)(context, builder, value).data
+                if operand is None
+                else context.cast(builder, value, kind, operand)
+                for operand, kind, value in zip(
+                    operands,
+                    given,
+                    [builder.extract_value(arguments[0], i) for i in range(len(given))],
+                    strict=True,
+                )
+            ]
+            return emit(builder, *values)
+
+        def typed(context: Any, *given: Any) -> Any:
+            return result(types.StarArgTuple.from_types(given)), generate
+
+        return cast(Callable[..., Any], intrinsic(typed))
+
+    return declare
+
+
+@_instruction(types.int64, types.int64)
+def count_ones(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@_instruction(types.int64, types.int64)
+def trailing_zeros(builder: Any, word: Any) -> Any:
+    """The place of the lowest set bit; 64 if there is none."""
+    return builder.cttz(word, ir.IntType(1)(0))
+
+
+@_instruction(types.int64, types.int64)
+def leading_zeros(builder: Any, word: Any) -> Any:
+    return builder.ctlz(word, ir.IntType(1)(0))
+
+
+@_instruction(types.int64, types.int64, types.int64)
+def shift_down(builder: Any, word: Any, places: Any) -> Any:
+    """Like `>>`, but zeros come in at the top."""
+    return builder.lshr(word, places)
+
+
+@_instruction(types.int64, types.boolean, types.int64, types.int64)
+def pick(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Choose without a jump, for conditions that the processor cannot guess."""
+    chosen = builder.select(condition, if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@_instruction(types.uint64, types.int64)
+def at(builder: Any, index: Any) -> Any:
+    """Mark an index as not negative, which spares the check for counting from the end."""
+    return index
+
+
+def _block_at(builder: Any, data: Any, offset: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [offset]), _BLOCK.as_pointer())
+
+
+def _repeated(builder: Any, byte: Any) -> Any:
+    first = builder.insert_element(_BLOCK(None), byte, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+
+
+# The three below touch 64 bytes of a flat uint8 array, unchecked: kernels/bits.py guards every call.
+
+
+@_instruction(types.int64, None, types.int64, None, types.int64)
+def compare_blocks(builder: Any, one: Any, offset: Any, other: Any, other_offset: Any) -> Any:
+    """Flag the bytes that differ."""
+    left = builder.load(_block_at(builder, one, offset), align=1)
+    right = builder.load(_block_at(builder, other, other_offset), align=1)
+    return builder.bitcast(builder.icmp_unsigned("!=", left, right), _WORD)
+
+
+@_instruction(types.int64, None, types.int64, types.uint8)
+def block_at_least(builder: Any, data: Any, offset: Any, least: Any) -> Any:
+    """Flag the bytes that are at least `least`."""
+    block = builder.load(_block_at(builder, data, offset), align=1)
+    return builder.bitcast(builder.icmp_unsigned(">=", block, _repeated(builder, least)), _WORD)
+
+
+@_instruction(types.int64, None, types.int64, types.int64, types.uint8, types.uint8)
+def spread_to_block(builder: Any, data: Any, offset: Any, word: Any, off: Any, on: Any) -> Any:
+    """Write a byte for each flag."""
+    flags = builder.bitcast(word, ir.VectorType(ir.IntType(1), 64))
+    block = builder.select(flags, _repeated(builder, on), _repeated(builder, off))
+    builder.store(block, _block_at(builder, data, offset), align=1)
+    return word

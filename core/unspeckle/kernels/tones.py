@@ -1,0 +1,26 @@
+"""Weigh colour channels into one tone."""
+
+import numpy as np
+
+from unspeckle.arrays import Array
+from unspeckle.kernels.jit import inline, kernel
+from unspeckle.kernels.machine import at
+
+
+@inline
+def _weigh(samples: Array, channels: int, tones: Array) -> None:
+    for pixel in range(len(tones)):
+        first = pixel * channels
+        red, green, blue = samples[at(first)], samples[at(first + 1)], samples[at(first + 2)]
+        # Rec. 601 luma. The weights sum to 256, so a grey keeps its value.
+        tones[pixel] = (77 * np.int32(red) + 150 * np.int32(green) + 29 * np.int32(blue) + 128) >> 8
+
+
+@kernel
+def weigh_rgb(samples: Array, channels: int, tones: Array) -> None:
+    """Fill flat `tones` from flat uint8 RGB or RGBA."""
+    # A constant step lets the compiler vectorise the loop.
+    if channels == 3:
+        _weigh(samples, 3, tones)
+    else:
+        _weigh(samples, 4, tones)
