@@ -74,11 +74,14 @@ class Worker(object):
         """Like `apply`, but return a selection of what would change, in every picture since `set_canvas`."""
         return self._ask({"request": "select", "filter": filter_name, "settings": settings})
 
-    def preview(self, filter_name, settings, view, window):
-        # type: (str, dict[str, Any], str, Sequence[int]) -> Reply
-        """Like `apply`, but return 8-bit RGBA of a window (x, y, width, height). Never calls `on_wait`."""
+    def preview(self, filter_name, settings, view, zoom, window):
+        # type: (str, dict[str, Any], str, int, Sequence[int]) -> Reply
+        """Return the dialog's texts, and 8-bit RGBA of the "result", the "original" or the "changes".
+
+        `window` is x, y, width and height in the picture scaled by 2 ** `zoom`. Never calls `on_wait`.
+        """
         request = {"request": "preview", "filter": filter_name, "settings": settings}
-        return self._exchange(dict(request, view=view, window=list(window)), ())
+        return self._exchange(dict(request, view=view, zoom=zoom, window=list(window)), ())
 
     def close(self):
         # type: () -> None

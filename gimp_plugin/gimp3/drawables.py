@@ -134,4 +134,6 @@ def _encoding(drawable: Gimp.Drawable) -> list[str]:
 
 def _strips(drawable: Gimp.Drawable) -> list[Gegl.Rectangle]:
     width, height = drawable.get_width(), drawable.get_height()
-    return [Gegl.Rectangle.new(0, y, width, min(STRIP_ROWS, height - y)) for y in range(0, height, STRIP_ROWS)]
+    return [
+        Gegl.Rectangle.new(0, y, width, min(STRIP_ROWS, height - y)) for y in range(0, height, STRIP_ROWS)
+    ]

@@ -52,7 +52,9 @@ def _declare(procedure: Gimp.Procedure, declared: dict[str, Any]) -> None:
         _add_argument(procedure, parameter)
     for name in ("specks", "pixels"):
         procedure.add_int_return_value(name, name, f"How many {name} changed", 0, GLib.MAXINT, 0, FLAGS)
-    procedure.add_string_return_value("report", "report", "What was done, a line for each drawable", "", FLAGS)
+    procedure.add_string_return_value(
+        "report", "report", "What was done, a line for each drawable", "", FLAGS
+    )
 
 
 def _add_argument(procedure: Gimp.Procedure, parameter: dict[str, Any]) -> None:

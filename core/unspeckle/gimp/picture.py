@@ -1,5 +1,6 @@
 """A drawable's pixels, and what a filter makes of them."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 import unspeckle
 from unspeckle.gimp import fields
 from unspeckle.gimp.canvas import Canvas
+from unspeckle.gimp.tones import Tones, measure_tones
 from unspeckle.parameters import SELECTION, Filter
 
 Settings = dict[str, Any]
@@ -30,6 +32,10 @@ class Picture:
             "palette": np.array(palette, np.uint8).reshape(-1, 3) if palette else None,
         }
         self.where = canvas.coverage(self.pixels.shape, self.x, self.y) if canvas else None
+
+    @cached_property
+    def tones(self) -> Tones:
+        return measure_tones(self.pixels, self.layout)
 
     def resolve(self, settings: Settings) -> Settings:
         """In a mask, light is the foreground however much of the border it holds."""

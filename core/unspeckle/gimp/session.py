@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from unspeckle.gimp import fields
+from unspeckle.filters.changes import Changes, changed_pixels, count_changes
+from unspeckle.filters.warmup import preload
+from unspeckle.gimp import fields, report, views
 from unspeckle.gimp.canvas import Canvas
 from unspeckle.gimp.fields import Request
 from unspeckle.gimp.picture import Picture, Settings
@@ -19,7 +21,17 @@ class Outcome(NamedTuple):
     declared: Filter
     settings: Settings
     pixels: NDArray[Any]
-    summary: dict[str, Any]
+    changes: Changes
+    choices: str
+
+    @property
+    def counts(self) -> str:
+        return report.counts(self.declared, *self.changes)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        specks, pixels = map(int, self.changes)
+        return {"specks": specks, "pixels": pixels, "report": f"{self.counts} {self.choices}".strip()}
 
 
 class Session:
@@ -50,8 +62,6 @@ class Session:
             return {"error": "There is not enough memory. Close other images, or crop the layer."}, b""
 
     def _prepare(self, request: Request) -> None:
-        from unspeckle.filters.warmup import preload
-
         preload(fields.one_of(request, "filter", FILTERS).name)
 
     def _set_canvas(self, request: Request, payload: bytes) -> Reply:
@@ -65,11 +75,9 @@ class Session:
 
     def _apply(self, request: Request, _payload: bytes) -> Reply:
         _, outcome = self._filter(request)
-        return outcome.summary, _raw(outcome.pixels) if outcome.summary["pixels"] else b""
+        return outcome.summary, _raw(outcome.pixels) if outcome.changes.pixels else b""
 
     def _select(self, request: Request, _payload: bytes) -> Reply:
-        from unspeckle.filters.changes import changed_pixels
-
         if self._canvas is None:
             raise ValueError("no canvas has been set")
         picture, outcome = self._filter(request)
@@ -77,11 +85,17 @@ class Session:
         return outcome.summary, _raw(self._canvas.mark(changed, picture.x, picture.y))
 
     def _preview(self, request: Request, _payload: bytes) -> Reply:
-        raise ValueError("no preview")
+        picture, outcome = self._filter(request)
+        subject = outcome.declared, outcome.settings, picture
+        texts = {
+            "counts": outcome.counts,
+            "explanation": f"{report.explanation(*subject)} {outcome.choices}".strip(),
+            "warning": report.warning(*subject),
+            "legend": views.LEGEND,
+        }
+        return {**outcome.summary, **texts}, _raw(views.draw(request, picture, outcome.pixels))
 
     def _filter(self, request: Request) -> tuple[Picture, Outcome]:
-        from unspeckle.filters.changes import count_changes
-
         if (picture := self._picture) is None:
             raise ValueError("no picture has been loaded")
         declared = fields.one_of(request, "filter", FILTERS)
@@ -90,8 +104,7 @@ class Session:
             self._last = None
             pixels = picture.filtered(declared, settings)
             changes = count_changes(picture.pixels, pixels)
-            summary = {"specks": int(changes.specks), "pixels": int(changes.pixels), "report": ""}
-            self._last = Outcome(declared, settings, pixels, summary)
+            self._last = Outcome(declared, settings, pixels, changes, report.choices(declared, settings, picture))
         return picture, self._last
 
 

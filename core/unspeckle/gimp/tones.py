@@ -1,0 +1,49 @@
+"""Tells flat colours from smooth tones and halftone, well enough to advise on a filter."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unspeckle.filters.display import to_display
+
+TILE = 32
+# Of a larger picture, evenly spaced bands of tiles that add up to this many pixels are looked at.
+BUDGET = 1_000_000
+# Smooth: this share of the steps between neighbours go on in the same direction at the next pixel.
+RAMP_SHARE = 0.1
+# Halftone: this share of the tiles hold a dot for every DOT_AREA pixels.
+HALFTONE_SHARE = 0.01
+DOT_AREA = 40
+
+
+class Tones(NamedTuple):
+    are_black_and_white: bool
+    are_smooth: bool
+    have_halftone: bool
+
+
+def measure_tones(pixels: NDArray[Any], layout: dict[str, Any]) -> Tones:
+    height, width = pixels.shape[:2]
+    rows = np.flatnonzero(np.arange(height) // TILE % -(-height * width // BUDGET) == 0)
+    rgba = to_display(pixels[rows], **layout)
+    # Summed over the channels, on a mid-grey ground.
+    alpha = rgba[..., 3].astype(np.int32)
+    sums = rgba[..., 0].astype(np.int32) + rgba[..., 1] + rgba[..., 2]
+    tone = (sums * alpha + 384 * (255 - alpha)) // 255
+    steps = np.sign(np.diff(tone)).astype(np.int8)
+    ramps = np.count_nonzero(steps[:, 1:] * steps[:, :-1] > 0)
+    return Tones(
+        are_black_and_white=bool(((tone == 0) | (tone == 765)).all()),
+        are_smooth=bool(ramps > RAMP_SHARE * np.count_nonzero(steps)),
+        have_halftone=_has_dense_dots(tone),
+    )
+
+
+def _has_dense_dots(tone: NDArray[np.int32]) -> bool:
+    # Each dot, however round, has a top left corner: a pixel unlike the four that come before it.
+    here = tone[1:, 1:-1]
+    starts = (here != tone[1:, :-2]) & (here != tone[:-1, :-2]) & (here != tone[:-1, 1:-1]) & (here != tone[:-1, 2:])
+    down, across = starts.shape[0] // TILE, starts.shape[1] // TILE
+    dots = starts[: down * TILE, : across * TILE].reshape(down, TILE, across, TILE).sum(axis=(1, 3))
+    return bool(np.count_nonzero(dots * DOT_AREA >= TILE * TILE) > HALFTONE_SHARE * dots.size)

@@ -1,0 +1,85 @@
+"""A widget for each declared parameter, tied to the procedure's settings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gi.repository import Gimp, GimpUi, Gtk
+
+from .. import host
+
+
+class Form:
+    """Makes rows whose labels line up."""
+
+    def __init__(self, config: Gimp.ProcedureConfig) -> None:
+        self._config = config
+        self._labels = Gtk.SizeGroup(mode=Gtk.SizeGroupMode.HORIZONTAL)
+
+    def build(self, parameters: Sequence[dict[str, Any]]) -> Gtk.Box:
+        rows = [
+            self._control(each) for each in parameters if not each["advanced"] and each is not host.OUTPUT
+        ]
+        if advanced := [self._control(each) for each in parameters if each["advanced"]]:
+            inside = column(*advanced)
+            inside.set_margin_top(6)
+            rows.append(Gtk.Expander(label="_Advanced", use_underline=True, child=inside))
+        if host.OUTPUT in parameters:
+            rows += [Gtk.Separator(margin_top=3, margin_bottom=3), self._control(host.OUTPUT)]
+        return column(*rows)
+
+    def labelled(self, text: str, widget: Gtk.Widget) -> Gtk.Box:
+        label = Gtk.Label(label=text, xalign=0, mnemonic_widget=widget)
+        self._labels.add_widget(label)
+        widget.set_hexpand(True)
+        return row(label, widget)
+
+    def _control(self, parameter: dict[str, Any]) -> Gtk.Widget:
+        name = host.argument_name(parameter)
+        widget: Gtk.Widget
+        if parameter["choices"]:
+            widget = self.labelled(parameter["label"], self._choice(name, parameter["choices"]))
+        elif isinstance(parameter["default"], bool):
+            widget = GimpUi.prop_check_button_new(self._config, name, parameter["label"])
+        else:
+            widget = self._slider(name, parameter)
+        widget.set_tooltip_text(parameter["help"])
+        return widget
+
+    def _choice(self, name: str, choices: list[list[Any]]) -> Gtk.Widget:
+        values = {str(value): value for value, _ in choices}
+        box = Gtk.ComboBoxText()
+        for value, label in choices:
+            box.append(str(value), label)
+
+        def show_setting(*_: object) -> None:
+            box.set_active_id(str(self._config.get_property(name)))
+
+        show_setting()
+        self._config.connect(f"notify::{name}", show_setting)
+        box.connect("changed", lambda _: self._config.set_property(name, values[box.get_active_id()]))
+        return box
+
+    def _slider(self, name: str, parameter: dict[str, Any]) -> Gtk.Widget:
+        low, high = parameter["slider"] or (parameter["minimum"], parameter["maximum"])
+        if isinstance(parameter["default"], int):
+            step, digits = 1.0, 0
+        else:
+            step, digits = (1.0, 1) if high - low > 20 else (0.05, 2)
+        slider = GimpUi.prop_spin_scale_new(self._config, name, step, step * 5, digits)
+        slider.set_scale_limits(low, high)
+        if parameter["slider"] and low == 0:
+            slider.set_gamma(2)  # Sizes are mostly small.
+        return slider
+
+
+def row(*widgets: Gtk.Widget, spacing: int = 6) -> Gtk.Box:
+    box = Gtk.Box(spacing=spacing)
+    for widget in widgets:
+        box.add(widget)
+    return box
+
+
+def column(*widgets: Gtk.Widget, spacing: int = 6) -> Gtk.Box:
+    box = row(*widgets, spacing=spacing)
+    box.set_orientation(Gtk.Orientation.VERTICAL)
+    return box

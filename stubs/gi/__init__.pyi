@@ -1,0 +1,3 @@
+# What the GIMP 3 host calls, and no more. No published stubs cover Gimp, GimpUi, Gegl or Babl.
+
+def require_versions(versions: dict[str, str]) -> None: ...

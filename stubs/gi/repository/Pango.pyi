@@ -1,0 +1,7 @@
+from enum import Enum
+
+class EllipsizeMode(Enum):
+    END = ...
+
+class WrapMode(Enum):
+    WORD_CHAR = ...

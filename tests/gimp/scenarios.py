@@ -1,0 +1,131 @@
+"""What the tests have GIMP do. These run inside it, and take and return plain Python."""
+
+import json
+import os
+import signal
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.gimp import processes
+from tests.gimp.inside import Gimp, add_channel, add_layer, add_mask, call, new_image, read, write
+
+PROFILE = Path(os.environ["GIMP3_DIRECTORY"])
+
+
+def filter_images(cases):
+    return {name: _filter_image(**case) for name, case in cases.items()}
+
+
+def _filter_image(image, drawables, selection, name, settings, profile=None, inactive=()):
+    image = new_image(**image)
+    if profile:
+        assert image.set_color_profile(getattr(Gimp.ColorProfile, profile)())
+    made = []
+    for kind, pixels, options in drawables:
+        if kind == "mask":
+            made.append(add_mask(made[-1], pixels))
+        elif kind == "channel":
+            made.append(add_channel(image, pixels))
+        else:
+            made.append(add_layer(image, pixels, **options))
+            made[-1].set_lock_alpha(kind == "alpha-locked")
+    for component in inactive:
+        image.set_component_active(getattr(Gimp.ChannelType, component), False)
+    if selection:
+        write(image.get_selection(), selection)
+    layers = image.get_selected_layers()
+    answer = call(name, image, made, **settings)
+    answer["drawables"] = [read(drawable) for drawable in made]
+    answer["selection"] = read(image.get_selection())
+    answer["selection bounds"] = tuple(Gimp.Selection.bounds(image)[1:])
+    answer["kept its selected layers"] = image.get_selected_layers() == layers
+    image.delete()
+    return answer
+
+
+def describe_procedures(names):
+    def describe(name):
+        procedure = Gimp.get_pdb().lookup_procedure(f"plug-in-unspeckle-{name}")
+        config = procedure.create_config()
+        defaults = {each.name: config.get_property(each.name) for each in procedure.get_arguments()[3:]}
+        return procedure.get_menu_paths(), procedure.get_menu_label(), defaults
+
+    return {name: describe(name) for name in names}
+
+
+def go_wrong(width, height, pixels):
+    """Try everything that must leave the image alone. Return each answer, and whether it did."""
+    image = new_image(width, height)
+
+    def layer(name, parent=None):
+        return add_layer(image, pixels, name=name, parent=parent)
+
+    def group(name):
+        made = Gimp.GroupLayer.new(image, name)
+        image.insert_layer(made, None, 0)
+        return made
+
+    def attempt(drawables, name="despeckle", **settings):
+        image.clean_all()
+        before = [read(drawable) for drawable in drawables]
+        answer = call(name, image, drawables, **settings)
+        # Any step added to the undo history makes the image dirty.
+        answer["untouched"] = not image.is_dirty() and [read(drawable) for drawable in drawables] == before
+        return answer | {"no process left": processes.wait_for(_no_worker, "the worker to end")}
+
+    plain, locked, open_group, locked_group = layer("plain"), layer("<b>100% é"), group("box"), group("safe")
+    layer("in the box", open_group)
+    inmate, mask = layer("in the safe", locked_group), add_mask(locked, pixels)
+    locked.set_lock_content(True)
+    locked_group.set_lock_content(True)
+    text = Gimp.TextLayer.new(image, "i.e.", Gimp.context_get_font(), 12, Gimp.Unit.pixel())
+    image.insert_layer(text, None, 0)
+    answers = {
+        "group": attempt([open_group]),
+        "locked": attempt([locked]),
+        "in a locked group": attempt([inmate]),
+        "mask of a locked layer": attempt([mask]),
+        "one of several locked": attempt([plain, locked]),
+        "text": attempt([text]),
+        "nothing selected": attempt([plain], "selection"),
+        "bad setting": attempt([plain], connectivity=6),
+        "nothing to change": attempt([plain], level=0),
+        "nothing to select": attempt([plain], level=0, output="select"),
+    }
+    with _python("/nowhere/é/python"):
+        answers["missing environment"] = attempt([plain])
+    with _python("/usr/bin/python3"):
+        answers["broken environment"] = attempt([plain])
+    with _killing(processes.WORKER):
+        answers["killed worker"] = attempt([plain])
+    with _killing(processes.PLUG_IN):
+        answers["killed plug-in"] = attempt([plain])
+    return answers
+
+
+def _no_worker():
+    return not processes.find(PROFILE, processes.WORKER)
+
+
+@contextmanager
+def _python(path):
+    manifest = PROFILE / "plug-ins/unspeckle/unspeckle.json"
+    original = manifest.read_text()
+    manifest.write_text(json.dumps(json.loads(original) | {"python": path}))
+    try:
+        yield
+    finally:
+        manifest.write_text(original)
+
+
+@contextmanager
+def _killing(program):
+    def kill():
+        processes.wait_for(lambda: not _no_worker(), "the worker to start")
+        os.kill(processes.find(PROFILE, program)[0], signal.SIGKILL)
+
+    killer = threading.Thread(target=kill)
+    killer.start()
+    yield
+    killer.join()

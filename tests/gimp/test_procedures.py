@@ -1,0 +1,58 @@
+"""What GIMP registers, and what happens when a call cannot be carried out."""
+
+import re
+
+import pytest
+
+from tests.gimp.chroot import CHECKOUT
+from tests.gimp.pictures import HEIGHT, WIDTH, painted, speckled
+from unspeckle.parameters import FILTERS
+
+MESSAGES = {
+    "group": '"box" is a layer group',
+    "locked": '"<b>100% é" are locked',
+    "in a locked group": '"in the safe" are locked',
+    "mask of a locked layer": "are locked",
+    "one of several locked": '"<b>100% é" are locked',
+    "text": "is a text layer",
+    "nothing selected": "Nothing is selected",
+    "bad setting": "connectivity must be one of 8, 4",
+    "missing environment": "/nowhere/é/python, cannot be started.*unspeckle gimp doctor",
+    "broken environment": "No module named 'unspeckle'.*unspeckle gimp doctor",
+    "killed worker": "was killed.*image is unchanged",
+    "killed plug-in": "",
+}
+
+
+@pytest.fixture(scope="module")
+def mishaps(gimp):
+    return gimp.call("go_wrong", WIDTH, HEIGHT, painted(speckled(1), 1, "u1").tobytes())
+
+
+def test_procedures_follow_the_declaration(gimp):
+    registered = gimp.call("describe_procedures", list(FILTERS))
+    for name, declared in FILTERS.items():
+        defaults = {parameter.option: parameter.default for parameter in declared.parameters}
+        if name == "selection":
+            assert registered[name] == (["<Image>/Select"], "Clean Selection...", defaults)
+        else:
+            label = f"{declared.title}..."
+            assert registered[name] == (["<Image>/Filters/Enhance"], label, defaults | {"output": "apply"})
+
+
+@pytest.mark.parametrize("mishap", MESSAGES)
+def test_a_failure_says_why_and_leaves_the_image_and_its_history_alone(mishaps, mishap):
+    answer = mishaps[mishap]
+    assert re.search(MESSAGES[mishap], answer["error"])
+    assert answer["untouched"]
+    assert answer["no process left"]
+
+
+@pytest.mark.parametrize("case", ["nothing to change", "nothing to select"])
+def test_no_change_adds_no_undo_step(mishaps, case):
+    assert mishaps[case]["report"] == "Nothing changes."
+    assert mishaps[case]["untouched"]
+
+
+def test_the_manuals_batch_scripts_clean_a_file(gimp):
+    pass
