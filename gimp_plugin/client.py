@@ -17,7 +17,7 @@ if MYPY:
 CREATE_NO_WINDOW = 0x08000000
 # Bundled GIMPs point these at their own Python and libraries.
 FOREIGN_VARIABLES = ("PYTHON", "LD_", "DYLD_")
-CURE = "Run `unspeckle gimp doctor` in a terminal to find the cause, or install Unspeckle again."
+CURE = 'run "unspeckle gimp doctor" in a terminal, or install Unspeckle again.'
 
 
 class Failure(Exception):
@@ -40,7 +40,7 @@ class Worker(object):
         try:
             self._process = _start(python)
         except OSError as error:
-            self._failure = "Unspeckle's Python, %s, cannot be started (%s). %s" % (
+            self._failure = "Unspeckle's Python, %s, cannot be started (%s). To mend that, %s" % (
                 python,
                 error.strerror,
                 CURE,
@@ -136,7 +136,7 @@ class Worker(object):
         self.close()
         lines = self._last_words.decode("utf-8", "replace").strip().splitlines()
         cause = lines[-1] if lines else "it was killed, or ran out of memory"
-        return "Unspeckle's worker stopped (%s). The image is unchanged. Try again. If that fails: %s" % (
+        return "Unspeckle's worker stopped (%s). The image is unchanged. Try again. If that fails, %s" % (
             cause,
             CURE,
         )

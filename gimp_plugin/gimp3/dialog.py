@@ -62,6 +62,7 @@ class _Content:
         self.widget = column(
             _paragraph(job.declared["purpose"]), row(preview, self._side(), spacing=12), spacing=12
         )
+        self.widget.set_properties(margin_bottom=9)
         self.widget.show_all()
         config.connect("notify", lambda *_: self._update())
         self._choose_target(0)
@@ -74,12 +75,11 @@ class _Content:
         self._was_left = not is_active
 
     def _toolbar(self) -> Gtk.Box:
-        views = row(spacing=0)
-        views.get_style_context().add_class("linked")
+        views = row(spacing=9)
         first = None
         for view, (label, tooltip) in VIEWS.items():
             button = Gtk.RadioButton.new_with_mnemonic_from_widget(first, label)
-            button.set_properties(draw_indicator=False, tooltip_text=tooltip)
+            button.set_tooltip_text(tooltip)
             button.connect("toggled", self._choose_view, view)
             views.add(button)
             first = first or button

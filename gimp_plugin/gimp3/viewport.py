@@ -6,7 +6,7 @@ GIMP's own DrawablePreview has no zoom, cuts off offset layers and flashes the o
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gi.repository import Gdk, Gimp, GimpUi, Gtk
+from gi.repository import Gdk, Gimp, GimpUi, GLib, Gtk
 
 # The scale is 2 ** zoom.
 MIN_ZOOM, MAX_ZOOM = -3, 3
@@ -32,7 +32,7 @@ class Viewport:
         self._is_laying_out = False
 
         self._area = GimpUi.PreviewArea(expand=True, width_request=320, height_request=240)
-        self._area.connect_after("size-allocate", lambda *_: self._lay_out())
+        self._area.connect_after("size-allocate", self._resize)
         events = Gtk.EventBox(child=self._area)
         mask = Gdk.EventMask
         events.add_events(mask.BUTTON_MOTION_MASK | mask.SCROLL_MASK | mask.SMOOTH_SCROLL_MASK)
@@ -75,7 +75,12 @@ class Viewport:
     def _zoomed_size(self) -> list[int]:
         return [length << self.zoom if self.zoom > 0 else -(-length >> -self.zoom) for length in self._size]
 
-    def _lay_out(self) -> None:
+    def _resize(self, *_: object) -> None:
+        if self._frame:  # A resized area is blank.
+            self.show(self._frame)
+        GLib.idle_add(self._lay_out)  # Scrollbars ignore changes made during an allocation.
+
+    def _lay_out(self) -> bool:
         room = self._area.get_allocated_width(), self._area.get_allocated_height()
         self._is_laying_out = True
         for axis, length, visible, centre in zip(
@@ -85,9 +90,8 @@ class Viewport:
             start = min(max(centre * 2.0**self.zoom - page / 2, 0), length - page)
             axis.configure(start, 0, length, 40, page * 0.9, page)
         self._is_laying_out = False
-        if self._frame:  # A resized area is blank.
-            self.show(self._frame)
         self._on_move()
+        return False
 
     def _follow_scrollbar(self, axis: Gtk.Adjustment, index: int) -> None:
         if not self._is_laying_out:

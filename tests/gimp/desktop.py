@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Listener
 from pathlib import Path
@@ -11,8 +12,10 @@ import numpy as np
 from PIL import ImageGrab
 
 from tests.gimp import chroot
+from tests.gimp.harness import as_module
 from tests.gimp.processes import wait_for
 
+MAIN_WINDOW = "Untitled.* GIMP$"
 # Runs in GIMP beside its windows, so that a test can set up images and look at them.
 SERVER = """
 from multiprocessing.connection import Client
@@ -49,7 +52,7 @@ def open_desktop(gimp):
         start(["openbox"], env={**os.environ, "DISPLAY": display, "HOME": str(gimp.folder)})
         listener = stack.enter_context(Listener(str(gimp.folder / "desktop.socket")))
         listener._listener._socket.settimeout(300)
-        start(gimp.command(SERVER, display=display))
+        start(gimp.command(as_module(SERVER), display=display))
         yield Desktop(display, stack.enter_context(listener.accept()))
 
 
@@ -83,5 +86,62 @@ class Desktop:
         self.xdotool("windowactivate", "--sync", window)
         return window
 
+    def bounds(self, window):
+        """The left, top, right and bottom of a window's inside."""
+        # xdotool's own figures count the title bar twice, so ask where the pointer lands.
+        size = dict(line.split("=") for line in self.xdotool("getwindowgeometry", "--shell", window).split())
+        corner = self.xdotool("mousemove", "--window", window, 0, 0, "getmouselocation").split()
+        left, top = (int(part[2:]) for part in corner[:2])
+        return left, top, left + int(size["WIDTH"]), top + int(size["HEIGHT"])
+
     def screen(self):
         return np.asarray(ImageGrab.grab(xdisplay=self._display))
+
+    def locate(self, picture):
+        """Where the screen shows exactly this grey or RGB picture, as (x, y), or None."""
+        screen, picture = self.screen(), np.atleast_3d(picture)
+        height, width = picture.shape[:2]
+        places = np.argwhere(np.ones((screen.shape[0] - height + 1, screen.shape[1] - width + 1), bool))
+        # Pixels on the picture's edges rule out nearly every place before whole windows are compared.
+        edges = np.argwhere(np.diff(picture[..., 0]))
+        for y, x in edges[:: len(edges) // 20 + 1]:
+            for column in (x, x + 1):
+                places = places[screen[places[:, 0] + y, places[:, 1] + column, 0] == picture[y, column, 0]]
+        return next(
+            ((x, y) for y, x in places if (screen[y : y + height, x : x + width] == picture).all()), None
+        )
+
+    def show(self, pixels):
+        """Open 8-bit grey or RGB pixels in place of the last image. `run` knows `image` and `layer`."""
+        self.run(
+            "last = globals().get('display')\n"
+            "image = new_image(width, height, base)\n"
+            "layer = add_layer(image, pixels)\n"
+            "display = Gimp.Display.new(image)\n"
+            "last and last.delete()\n"
+            "image.clean_all()\n"
+            "Gimp.displays_flush()",
+            width=pixels.shape[1],
+            height=pixels.shape[0],
+            base="GRAY" if pixels.ndim == 2 else "RGB",
+            pixels=pixels.tobytes(),
+        )
+
+    def open_dialog(self, title):
+        """Find a filter among the menus' entries by typing its title, and return its dialog."""
+        self.focus(MAIN_WINDOW)
+        self.press("slash")
+        self.focus("^Search Actions$")
+        self.xdotool("type", title)
+        self.settle()
+        self.press("Return")
+        return self.focus(f"^{title}$")
+
+    def settle(self):
+        """Return the screen once it has stopped changing, but for a blinking cursor."""
+        last = self.screen()
+        while True:
+            time.sleep(0.7)
+            last, earlier = self.screen(), last
+            if np.count_nonzero((last != earlier).any(axis=2)) < 40:
+                return last

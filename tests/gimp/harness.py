@@ -12,10 +12,17 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.gimp import chroot
 from unspeckle.install.plugin import write_plugin
 
+from tests.gimp import chroot
+
 PACKAGES = ["gimp", "python3-gi", "gir1.2-gimp-3.0", "gir1.2-gtk-3.0", "fonts-dejavu-core"]
+PYTHON = "python-fu-eval"
+
+
+def as_module(script):
+    """Batch code that runs `script` with globals of its own, and with the checkout on its path."""
+    return f"import sys; sys.path.append({str(chroot.CHECKOUT)!r}); exec({script!r}, {{'Gimp': Gimp}})"
 
 
 class Gimp:
@@ -35,32 +42,27 @@ class Gimp:
             "(color-profile-policy keep)\n"
         )
 
-    def command(self, script, *, display=None):
-        """The command line that runs `script`: in a GIMP that then quits, or in one that stays on `display`.
-
-        The script has `Gimp` defined, runs in `folder`, and can import tests.gimp.inside.
-        """
-        path = self.folder / "script.py"
-        path.write_text(f"import sys; sys.path.append({str(chroot.CHECKOUT)!r})\n{script}\n")
+    def command(self, code, *, interpreter=PYTHON, display=None):
+        """The command line that runs `code` in `folder`. With a `display`, GIMP has windows and stays."""
         environment = {"HOME": self.folder, "GIMP3_DIRECTORY": self.profile, "NO_AT_BRIDGE": 1}
         program, binds = ["gimp-console", "--no-interface", "--no-data", "--quit"], self._binds
         if display:
             program, binds = ["gimp", "--new-instance", "--no-splash"], [*binds, "/tmp/.X11-unix"]
             environment["DISPLAY"] = display
-        batch = ["--batch-interpreter", "python-fu-eval", "--batch"]
-        batch.append(f"exec(compile(open({str(path)!r}).read(), 'script.py', 'exec'), {{'Gimp': Gimp}})")
-        return chroot.command(
-            self.root, [*program, *batch], binds=binds, environment=environment, folder=self.folder
-        )
+        arguments = [*program, "--batch-interpreter", interpreter, "--batch", code]
+        return chroot.command(self.root, arguments, binds=binds, environment=environment, folder=self.folder)
 
-    def run_script(self, script, *, timeout=900):
-        """Run `script` in batch mode and return what GIMP printed. Raises if the script does."""
-        done = subprocess.run(
-            self.command(script), stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=timeout
-        )
+    def run_batch(self, code, *, interpreter=PYTHON, timeout=900):
+        """Run `code` as `gimp-console --batch` does and return what was printed. Raises if the code fails."""
+        line = self.command(code, interpreter=interpreter)
+        done = subprocess.run(line, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=timeout)
         if done.returncode:
             raise RuntimeError(f"GIMP ended with status {done.returncode}:\n{done.stdout}\n{done.stderr}")
         return done.stdout
+
+    def run_script(self, script, *, timeout=900):
+        """Like `run_batch`, for a Python script that may define functions and import tests.gimp.inside."""
+        return self.run_batch(as_module(script), timeout=timeout)
 
     def call(self, function, *arguments):
         """Return what a function of tests.gimp.scenarios returns in GIMP. Arguments must be plain Python."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-
 import unspeckle
-from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
 from unspeckle.parameters import FILTERS
+
+from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
 
 DTYPES = {"U8": "u1", "U16": "u2", "U32": "u4", "HALF": "f2", "FLOAT": "f4"}
 SELECTIONS = {"unselected": None, "hard": disc(0), "feathered": disc(40)}
@@ -138,10 +138,14 @@ CLEANING_SELECTION = {
 }
 OTHERS = {
     **{
-        curve: Case("GRAY", f"U16_{curve}", None, "despeckle", {"noise_removal": 0.1}, faint_specks(curve == "LINEAR"))
+        curve: Case(
+            "GRAY", f"U16_{curve}", None, "despeckle", {"noise_removal": 0.1}, faint_specks(curve == "LINEAR")
+        )
         for curve in ("LINEAR", "NON_LINEAR")
     },
-    "alpha-locked": Case("RGB", "U8_NON_LINEAR", None, "despeckle", {}, [Drawable("alpha-locked", specks_on_transparency())]),
+    "alpha-locked": Case(
+        "RGB", "U8_NON_LINEAR", None, "despeckle", {}, [Drawable("alpha-locked", specks_on_transparency())]
+    ),
     "red-off": Case("RGB", "U32_NON_LINEAR", None, "despeckle", inactive=["RED"]),
     "auto": Case("GRAY", "U8_NON_LINEAR", None, "mask"),
 }

@@ -2,11 +2,15 @@
 
 import re
 
+import numpy as np
 import pytest
+import unspeckle
+from PIL import Image
+from unspeckle.parameters import FILTERS
+from unspeckle.sample import make_sample
 
 from tests.gimp.chroot import CHECKOUT
 from tests.gimp.pictures import HEIGHT, WIDTH, painted, speckled
-from unspeckle.parameters import FILTERS
 
 MESSAGES = {
     "group": '"box" is a layer group',
@@ -54,5 +58,13 @@ def test_no_change_adds_no_undo_step(mishaps, case):
     assert mishaps[case]["untouched"]
 
 
-def test_the_manuals_batch_scripts_clean_a_file(gimp):
-    pass
+@pytest.mark.parametrize(
+    ("language", "interpreter"), [("python", "python-fu-eval"), ("scheme", "plug-in-script-fu-eval")]
+)
+def test_the_manuals_scripts_clean_a_file(gimp, language, interpreter):
+    (script,) = re.findall(f"```{language}\n(.*?)```", (CHECKOUT / "docs/gimp.md").read_text(), re.DOTALL)
+    Image.fromarray(make_sample()).save(gimp.folder / "scan.png")
+    (gimp.folder / "clean.png").unlink(missing_ok=True)
+    gimp.run_batch(script, interpreter=interpreter)
+    result = Image.open(gimp.folder / "clean.png")
+    np.testing.assert_array_equal(result, unspeckle.clean(make_sample(), strength=1.2))

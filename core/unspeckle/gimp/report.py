@@ -1,6 +1,5 @@
 """Says in plain words what a filter's settings do to a picture."""
 
-
 from unspeckle.gimp.picture import Picture, Settings
 from unspeckle.parameters import CLEAN, DESPECKLE, MASK, SELECTION, Filter
 
@@ -11,7 +10,8 @@ def counts(declared: Filter, specks: int, pixels: int) -> str:
     if not pixels:
         return "Nothing changes."
     noun = "place" if declared in (MASK, SELECTION) else "speck"
-    return f"{_several(specks, noun)} {'changes' if specks == 1 else 'change'}, {_several(pixels, 'pixel')} in all."
+    verb = "changes" if specks == 1 else "change"
+    return f"{_several(specks, noun)} {verb}, {_several(pixels, 'pixel')} in all."
 
 
 def choices(declared: Filter, settings: Settings, picture: Picture) -> str:
@@ -19,7 +19,9 @@ def choices(declared: Filter, settings: Settings, picture: Picture) -> str:
     sentences = [_mask_choice(settings, picture)] if declared is MASK else []
     if picture.where is not None:
         sentences.append(
-            "Only the selected part changes." if picture.where.any() else "The selection lies outside this layer."
+            "Only the selected part changes."
+            if picture.where.any()
+            else "The selection lies outside this layer."
         )
     if picture.alpha_is_locked:
         sentences.append("Alpha is locked, so specks on transparency stay.")
@@ -40,9 +42,9 @@ def warning(declared: Filter, settings: Settings, picture: Picture) -> str:
     if declared is not DESPECKLE or settings["labels"]:
         return ""
     if picture.tones.are_smooth:
-        return f"This layer has smooth tones or soft edges, which this filter posterises. Use {CLEAN.title} instead."
+        return f"This layer has smooth tones or soft edges, which this posterises. Use {CLEAN.title}."
     if picture.tones.have_halftone:
-        return f"This layer seems to hold halftone or dithering, which this filter erases. {CLEAN.title} keeps it."
+        return f"This layer seems to have halftone or dithering, which this erases. Use {CLEAN.title}."
     return ""
 
 
@@ -67,9 +69,13 @@ def _despeckle(settings: Settings, picture: Picture) -> str:
         return f"Removes specks of up to {largest:,} px, whatever their colour."
     if picture.tones.are_black_and_white:
         if certain:
-            return f"On black and white, this tightness removes specks of only {certain:,} px, not {largest:,}."
+            return (
+                f"On black and white, this tightness removes specks of only {certain:,} px, not {largest:,}."
+            )
         return "On black and white, a noise removal below 1 removes nothing."
-    limited = f"specks of up to {largest:,} px if within {tolerance / FULL_CONTRAST:.0%} of a colour next to them"
+    limited = (
+        f"specks of up to {largest:,} px if within {tolerance / FULL_CONTRAST:.0%} of a colour next to them"
+    )
     if certain:
         return f"Removes {limited}, and those of {certain:,} px whatever their colour."
     return f"Removes {limited}."
@@ -79,7 +85,9 @@ def _mask(settings: Settings) -> str:
     steps = [f"removes specks of up to {2 ** (settings['level'] - 1):,} px"] if settings["level"] else []
     reshaping = []
     for verb, name in (("closes gaps", "hole_threshold"), ("cuts strands", "spot_threshold")):
-        if settings["max_iterations"] and (width := _width_that_goes(-settings[name] / settings["curvature"])):
+        if settings["max_iterations"] and (
+            width := _width_that_goes(-settings[name] / settings["curvature"])
+        ):
             reshaping.append(f"{verb} up to about {width:,} px wide")
     steps += reshaping if settings["order"] == "holes-first" else reshaping[::-1]
     return _sentence(steps)

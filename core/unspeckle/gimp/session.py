@@ -104,7 +104,9 @@ class Session:
             self._last = None
             pixels = picture.filtered(declared, settings)
             changes = count_changes(picture.pixels, pixels)
-            self._last = Outcome(declared, settings, pixels, changes, report.choices(declared, settings, picture))
+            self._last = Outcome(
+                declared, settings, pixels, changes, report.choices(declared, settings, picture)
+            )
         return picture, self._last
 
 

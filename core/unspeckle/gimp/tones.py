@@ -43,7 +43,12 @@ def measure_tones(pixels: NDArray[Any], layout: dict[str, Any]) -> Tones:
 def _has_dense_dots(tone: NDArray[np.int32]) -> bool:
     # Each dot, however round, has a top left corner: a pixel unlike the four that come before it.
     here = tone[1:, 1:-1]
-    starts = (here != tone[1:, :-2]) & (here != tone[:-1, :-2]) & (here != tone[:-1, 1:-1]) & (here != tone[:-1, 2:])
+    starts = (
+        (here != tone[1:, :-2])
+        & (here != tone[:-1, :-2])
+        & (here != tone[:-1, 1:-1])
+        & (here != tone[:-1, 2:])
+    )
     down, across = starts.shape[0] // TILE, starts.shape[1] // TILE
     dots = starts[: down * TILE, : across * TILE].reshape(down, TILE, across, TILE).sum(axis=(1, 3))
     return bool(np.count_nonzero(dots * DOT_AREA >= TILE * TILE) > HALFTONE_SHARE * dots.size)

@@ -32,7 +32,9 @@ def draw(request: fields.Request, picture: Picture, result: NDArray[Any]) -> NDA
     # The same stretch before it is enlarged, in whole pixels.
     (x, left), (y, top) = divmod(wanted.x, enlarge), divmod(wanted.y, enlarge)
     window = Window(x, y, -(-(left + wanted.width) // enlarge), -(-(top + wanted.height) // enlarge))
-    drawn = _changes(picture, result, window, shrink) if shown is None else _plain(picture, shown, window, shrink)
+    drawn = (
+        _changes(picture, result, window, shrink) if shown is None else _plain(picture, shown, window, shrink)
+    )
     if enlarge > 1:
         drawn = drawn.repeat(enlarge, axis=1).repeat(enlarge, axis=0)
     return drawn[top : top + wanted.height, left : left + wanted.width]
@@ -42,7 +44,9 @@ def _window(request: fields.Request, height: int, width: int) -> Window:
     values = fields.numbers(request, "window", fields.MAX_PIXELS)
     if len(values) == len(Window._fields):
         window = Window(*values)
-        if 0 < window.width <= min(width - window.x, MAX_SIDE) and 0 < window.height <= min(height - window.y, MAX_SIDE):
+        if 0 < window.width <= min(width - window.x, MAX_SIDE) and 0 < window.height <= min(
+            height - window.y, MAX_SIDE
+        ):
             return window
     raise ValueError("window must be an x, a y, a width and a height that lie in the picture")
 

@@ -1,0 +1,137 @@
+"""The dialogs in a GIMP with windows, worked as a user would and judged by what is on the screen."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+import unspeckle
+from unspeckle.filters.changes import draw_changes
+
+from tests.gimp import processes
+from tests.gimp.desktop import MAIN_WINDOW, open_desktop
+from tests.gimp.pictures import disc, painted, scaled, speckled
+from tests.gimp.processes import wait_for
+
+SCAN = painted(speckled(1), 1, "u1")
+
+
+@pytest.fixture(scope="module")
+def desktop(gimp):
+    with open_desktop(gimp) as desktop:
+        yield desktop
+
+
+def wait_for_preview(desktop, pixels, scale=2):
+    """A picture of SCAN's size starts at twice its size."""
+    enlarged = pixels.repeat(scale, axis=0).repeat(scale, axis=1)
+    return wait_for(lambda: desktop.locate(enlarged), "the preview", 60)
+
+
+def wait_for_pixels(desktop, drawable, pixels):
+    wait_for(
+        lambda: desktop.run(f"answer = read({drawable})") == pixels.tobytes(), f"the pixels of {drawable}", 60
+    )
+
+
+def wait_for_the_end(gimp):
+    for program in (processes.PLUG_IN, processes.WORKER):
+        wait_for(lambda program=program: not processes.find(gimp.profile, program), f"{program} to end")
+
+
+def undo(desktop):
+    desktop.focus(MAIN_WINDOW)
+    desktop.press("ctrl+z")
+
+
+def test_from_the_filters_menu_through_every_view_to_ok_and_undo(gimp, desktop):
+    selection = scaled(disc(30), "u1")
+    expected = unspeckle.clean(SCAN, where=selection / np.float32(255))
+    assert (expected != SCAN).any()
+    desktop.show(SCAN)
+    desktop.run("write(image.get_selection(), selection)", selection=selection.tobytes())
+    desktop.focus(MAIN_WINDOW)
+    desktop.press("alt+r", "n", "Return")  # Filters, Enhance, its first entry.
+    desktop.focus("^Clean Up Specks$")
+    for key, view in (("alt+n", draw_changes(SCAN, expected)), ("alt+g", SCAN), ("alt+u", expected)):
+        desktop.press(key)
+        wait_for_preview(desktop, view)
+    desktop.press("alt+o")
+    wait_for_the_end(gimp)
+    wait_for_pixels(desktop, "layer", expected)
+    wait_for_pixels(desktop, "image.get_selection()", selection)
+    undo(desktop)
+    wait_for_pixels(desktop, "layer", SCAN)
+    wait_for_pixels(desktop, "image.get_selection()", selection)
+    assert not desktop.run("answer = image.is_dirty()")
+
+
+def test_the_preview_follows_the_settings_and_the_image_and_cancel_leaves_no_trace(gimp, desktop):
+    desktop.show(SCAN)
+    desktop.open_dialog("Despeckle by Region")
+    wait_for_preview(desktop, unspeckle.despeckle(SCAN))
+    desktop.press("Down", "Down")  # The first slider has the focus.
+    wait_for_preview(desktop, unspeckle.despeckle(SCAN, level=1))
+    desktop.focus(MAIN_WINDOW)
+    repainted = painted(speckled(2), 1, "u1")
+    desktop.run("write(layer, pixels)", pixels=repainted.tobytes())
+    desktop.focus("^Despeckle by Region$")
+    wait_for_preview(desktop, unspeckle.despeckle(repainted, level=1))
+    desktop.press("Escape")
+    wait_for_the_end(gimp)
+    assert desktop.run("answer = read(layer), image.is_dirty()") == (repainted.tobytes(), False)
+
+
+def test_dragging_pans_and_the_wheel_zooms(gimp, desktop):
+    page = np.full((1500, 1500), 200, np.uint8)
+    page[700:850, 700:900] = SCAN
+    landmark = unspeckle.denoise_mask(page, foreground="auto")[770:830, 790:870]
+    desktop.show(page)
+    desktop.open_dialog("Denoise Mask")
+    desktop.xdotool("windowmove", desktop.focus("^Denoise Mask$"), 20, 40)
+    desktop.settle()
+    x, y = wait_for_preview(desktop, landmark, 1)
+    desktop.xdotool(
+        "mousemove", x, y, "mousedown", 1, "mousemove", x - 60, y - 25, "sleep", 0.2, "mouseup", 1
+    )
+    wait_for(lambda: desktop.locate(landmark) == (x - 60, y - 25), "the picture to move", 60)
+    desktop.xdotool("keydown", "ctrl", "click", 4, "keyup", "ctrl")
+    wait_for_preview(desktop, landmark, 2)
+    desktop.press("Escape")
+    wait_for_the_end(gimp)
+
+
+def test_clean_selection_is_one_undo_step(gimp, desktop):
+    ragged = scaled(speckled(1).astype(float), "u1")
+    expected = unspeckle.clean_selection(ragged)
+    desktop.show(SCAN)
+    desktop.run("write(image.get_selection(), selection)", selection=ragged.tobytes())
+    desktop.open_dialog("Clean Selection")
+    wait_for_preview(desktop, expected)
+    desktop.press("alt+o")
+    wait_for_the_end(gimp)
+    wait_for_pixels(desktop, "image.get_selection()", expected)
+    undo(desktop)
+    wait_for_pixels(desktop, "image.get_selection()", ragged)
+
+
+def test_with_a_stalled_worker_the_dialog_answers_and_the_progress_bar_cancels(gimp, desktop):
+    desktop.show(SCAN)
+    desktop.open_dialog("Despeckle by Region")
+    (worker,) = processes.find(gimp.profile, processes.WORKER)
+    os.kill(worker, signal.SIGSTOP)
+    try:
+        desktop.press("Up", "alt+n", "alt+o")
+        wait_for(lambda: not desktop.find("^Despeckle by Region$"), "the dialog to close")
+        _, _, right, bottom = desktop.bounds(desktop.focus(MAIN_WINDOW))
+
+        def click_cancel():
+            desktop.xdotool("mousemove", right - 290, bottom - 18, "click", 1, "sleep", 0.5)
+            return not processes.find(gimp.profile, processes.PLUG_IN)
+
+        wait_for(click_cancel, "Cancel to end the plug-in", 30)
+    finally:
+        os.kill(worker, signal.SIGCONT)
+    wait_for_the_end(gimp)
+    assert desktop.run("answer = read(layer), image.is_dirty()") == (SCAN.tobytes(), False)
+    assert not desktop.find("GIMP Message")
