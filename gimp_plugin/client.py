@@ -27,7 +27,7 @@ class Failure(Exception):
 class Worker(object):
     """The process that does all arithmetic on pixels. It keeps one canvas and one picture.
 
-    Creating it returns at once and never fails; any method may raise Failure. While one waits for
+    Creating it returns at once and never fails; its requests raise Failure. While one waits for
     an answer it calls `on_wait` ten times a second.
     """
 
@@ -51,8 +51,11 @@ class Worker(object):
 
     def prepare(self, filter_name):
         # type: (str) -> None
-        """Have a filter loaded while the host reads pixels. Does not wait."""
-        self._exchange({"request": "prepare", "filter": filter_name}, (), answered=False)
+        """Have a filter loaded while the host reads pixels. Neither waits nor fails."""
+        try:
+            self._exchange({"request": "prepare", "filter": filter_name}, (), answered=False)
+        except Failure:
+            return  # The next request raises it again.
 
     def set_canvas(self, width, height, sample, selection=()):
         # type: (int, int, str, Sequence[bytes]) -> None

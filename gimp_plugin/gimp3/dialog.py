@@ -134,7 +134,8 @@ class _Content:
     def _show_frame(self, frame: Frame, summary: dict[str, Any]) -> None:
         self._viewport.show(frame)
         keys = (
-            f'<span color="{colour}">\N{BLACK CIRCLE}</span> {name}' for name, colour in summary["legend"]
+            f'<span color="#{bytes(colour).hex()}">\N{BLACK CIRCLE}</span> {name}'
+            for name, colour in summary["legend"].items()
         )
         self._legend.set_markup("   ".join(keys))
         self._say(summary["counts"], summary["explanation"], summary["warning"])

@@ -44,7 +44,7 @@ def warning(declared: Filter, settings: Settings, picture: Picture) -> str:
     if picture.tones.are_smooth:
         return f"This layer has smooth tones or soft edges, which this posterises. Use {CLEAN.title}."
     if picture.tones.have_halftone:
-        return f"This layer seems to have halftone or dithering, which this erases. Use {CLEAN.title}."
+        return f"This erases the dense dots here. If they are halftone or dithering, use {CLEAN.title}."
     return ""
 
 

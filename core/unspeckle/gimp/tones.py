@@ -41,14 +41,13 @@ def measure_tones(pixels: NDArray[Any], layout: dict[str, Any]) -> Tones:
 
 
 def _has_dense_dots(tone: NDArray[np.int32]) -> bool:
-    # Each dot, however round, has a top left corner: a pixel unlike the four that come before it.
-    here = tone[1:, 1:-1]
-    starts = (
-        (here != tone[1:, :-2])
-        & (here != tone[:-1, :-2])
-        & (here != tone[:-1, 1:-1])
-        & (here != tone[:-1, 2:])
-    )
-    down, across = starts.shape[0] // TILE, starts.shape[1] // TILE
-    dots = starts[: down * TILE, : across * TILE].reshape(down, TILE, across, TILE).sum(axis=(1, 3))
-    return bool(np.count_nonzero(dots * DOT_AREA >= TILE * TILE) > HALFTONE_SHARE * dots.size)
+    height, width = tone.shape
+
+    def unlike(down: int, across: int) -> NDArray[np.bool_]:
+        return np.not_equal(tone[1:-1, 1:-1], tone[1 + down : height - 1 + down, 1 + across : width - 1 + across])
+
+    # A halftone dot has one first pixel in reading order. Dithered pixels touch, but only by their corners.
+    dots = unlike(0, -1) & unlike(-1, 0) & (unlike(-1, -1) & unlike(-1, 1) | unlike(0, 1) & unlike(1, 0))
+    rows, columns = dots.shape[0] // TILE, dots.shape[1] // TILE
+    counts = dots[: rows * TILE, : columns * TILE].reshape(rows, TILE, columns, TILE).sum(axis=(1, 3))
+    return bool(np.count_nonzero(counts * DOT_AREA >= TILE * TILE) > HALFTONE_SHARE * counts.size)

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from unspeckle.filters.changes import changed_pixels, draw_changes
+from unspeckle.filters.changes import FILLED, REMOVED, changed_pixels, draw_changes
 from unspeckle.filters.display import to_display
 from unspeckle.gimp import fields
 from unspeckle.gimp.picture import Picture
 
+LEGEND = {"removed": REMOVED, "filled": FILLED}
 MAX_ZOOM = 3
 # Wider than any screen.
 MAX_SIDE = 1 << 14
