@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tests.gimp import processes
 from tests.gimp.inside import Gimp, add_channel, add_layer, add_mask, call, new_image, read, write
 
 PROFILE = Path(os.environ["GIMP3_DIRECTORY"])
+MANIFEST = PROFILE / "plug-ins/unspeckle/unspeckle.json"
 
 
 def filter_images(cases):
@@ -101,6 +103,7 @@ def go_wrong(width, height, pixels):
         answers["killed worker"] = attempt([plain])
     with _killing(processes.PLUG_IN):
         answers["killed plug-in"] = attempt([plain])
+    answers["afterwards"] = attempt([plain])
     return answers
 
 
@@ -110,22 +113,31 @@ def _no_worker():
 
 @contextmanager
 def _python(path):
-    manifest = PROFILE / "plug-ins/unspeckle/unspeckle.json"
-    original = manifest.read_text()
-    manifest.write_text(json.dumps(json.loads(original) | {"python": path}))
+    original = MANIFEST.read_text()
+    MANIFEST.write_text(json.dumps(json.loads(original) | {"python": path}))
     try:
         yield
     finally:
-        manifest.write_text(original)
+        MANIFEST.write_text(original)
 
 
 @contextmanager
 def _killing(program):
+    """Kill `program` during a call. The worker is held until then, so the call cannot finish first."""
+    held, go = PROFILE / "held-python", PROFILE / "go"
+    go.unlink(missing_ok=True)
+    python = json.loads(MANIFEST.read_text())["python"]
+    held.write_text(f'#!/bin/sh\nuntil [ -e "{go}" ]; do sleep 0.1; done\nexec "{python}" "$@"\n')
+    held.chmod(0o755)
+
     def kill():
         processes.wait_for(lambda: not _no_worker(), "the worker to start")
-        os.kill(processes.find(PROFILE, program)[0], signal.SIGKILL)
+        time.sleep(1)
+        os.kill(min(processes.find(PROFILE, program)), signal.SIGKILL)
+        go.touch()
 
     killer = threading.Thread(target=kill)
     killer.start()
-    yield
+    with _python(str(held)):
+        yield
     killer.join()

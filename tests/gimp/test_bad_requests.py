@@ -15,7 +15,7 @@ from unspeckle_hosts.host import describe_picture
 from tests.gimp.pictures import painted, speckled
 
 COMMAND = [sys.executable, "-I", "-m", "unspeckle.gimp.worker"]
-PIXELS = painted(speckled(1), 1, "u1")[:20, :30].tobytes()
+PIXELS = painted(speckled(1), 1, "u1")[40:60, 70:100].tobytes()
 PICTURE = describe_picture((30, 20), (2, -3), 1, "u8")
 ASK = {"filter": "despeckle", "settings": {"level": 2}}
 CONVERSATION = [

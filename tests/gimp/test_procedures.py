@@ -52,6 +52,11 @@ def test_a_failure_says_why_and_leaves_the_image_and_its_history_alone(mishaps, 
     assert answer["no process left"]
 
 
+def test_the_next_call_works(mishaps):
+    assert mishaps["afterwards"]["pixels"] > 0
+    assert not mishaps["afterwards"]["untouched"]
+
+
 @pytest.mark.parametrize("case", ["nothing to change", "nothing to select"])
 def test_no_change_adds_no_undo_step(mishaps, case):
     assert mishaps[case]["report"] == "Nothing changes."
