@@ -7,9 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from unspeckle.filters.clean import clean as clean
     from unspeckle.filters.despeckle import despeckle as despeckle
 
 _MODULES = {
+    "clean": "filters.clean",
     "despeckle": "filters.despeckle",
 }
 __all__ = list(_MODULES)
