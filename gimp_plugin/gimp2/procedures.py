@@ -115,12 +115,13 @@ def _run(worker, declared, image, drawable, settings):
         worker.set_canvas(image.width, image.height, drawables.sample(image.selection), selection)
     worker.load(drawables.describe(drawable), drawables.read(drawable))
     summary, pixels = (worker.select if selecting else worker.apply)(name, settings)
+    pdb.gimp_progress_end()
 
-    # Only now is anything changed, so a failure or Cancel above leaves the image and its history alone.
+    # Cancel ends this process on the spot, so nothing is changed until the progress bar has gone.
+    # With nothing to select the old selection stays: an empty one means "everything" to the next filter.
     if summary["pixels"]:
         drawables.replace(image.selection if selecting else drawable, pixels, [] if selecting else selection)
         gimp.displays_flush()
-    pdb.gimp_progress_end()
 
 
 def _utf8(text):

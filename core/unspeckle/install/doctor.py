@@ -105,7 +105,13 @@ def check_gimp(gimp: Gimp, folders: list[PluginFolder]) -> Iterator[Problem]:
             with suppress(OSError):
                 os.utime(folder.path / plugin.FOLDER / plugin.ENTRY)
         log = gimp.start_and_quit()
-        yield from _check_listing(str(gimp), gimp.major, gimp.profiles(), log=log)
+        if "EXIT: gimp_exit" in log:
+            yield from _check_listing(str(gimp), gimp.major, gimp.profiles(), log=log)
+        else:
+            yield Problem(
+                f"{gimp} could not be started to check the plug-in: {' '.join(log.strip().splitlines()[-1:])}",
+                "Start it yourself and look under Filters > Enhance, or run this again on the desktop.",
+            )
 
 
 def check_sandbox(gimp: Gimp, python: Path) -> Iterator[Problem]:
@@ -131,10 +137,8 @@ def _check_listing(name: str, gimp_major: int, profiles: list[Path], *, log: str
     listed = b"".join(listing.read_bytes() for listing in listings if listing.is_file())
     if b'"plug-in-unspeckle-' in listed:
         return
-    if not listed:
-        yield Problem(f"{name} did not start: {_last_lines(log)}", "Start it by hand to see what is wrong.")
     # GIMP's own batch interpreter for Python is there whenever Python plug-ins work at all.
-    elif b'"python-fu-eval"' not in listed:
+    if b'"python-fu-eval"' not in listed:
         yield _missing_python(name, gimp_major, log)
     elif log and plugin.ENTRY not in log:
         yield Problem(
@@ -170,7 +174,3 @@ def _missing_python(name: str, gimp_major: int, log: str) -> Problem:
         f"{name} has no working Python support.",
         f"Install {packages}. On Windows, run GIMP's installer again with Python support ticked.",
     )
-
-
-def _last_lines(log: str) -> str:
-    return " ".join(log.strip().splitlines()[-3:]) or "it printed nothing."

@@ -13,6 +13,8 @@ from unspeckle.install.folders import FLATPAK_ID, Kind, moved_profile, profile_p
 
 # A first start loads every plug-in, which is slow under a virus scanner.
 START_SECONDS = 180
+# GIMP makes these only along with the profile, and cannot save a brush or a palette without them.
+PROFILE_FOLDERS = ("brushes", "dynamics", "gradients", "palettes", "patterns", "tool-presets", "tmp")
 
 
 class Gimp(NamedTuple):
@@ -70,11 +72,13 @@ def make_first_profile(gimp: Gimp) -> None:
     gimp.start_and_quit()
     others = [profile for parent in profile_parents(gimp.kind) for profile in parent.glob("[0-9].*")]
     if not gimp.profiles() and not others:
-        gimp.possible_profiles()[0].mkdir(parents=True)
+        for name in PROFILE_FOLDERS:
+            (gimp.possible_profiles()[0] / name).mkdir(parents=True)
 
 
 def _commands() -> Iterator[tuple[Kind, tuple[str, ...]]]:
-    names = ("gimp", "gimp-3.2", "gimp-3.0", "gimp-2.10", "gimp-console")
+    # The console program comes first: GIMP 3.0's main one needs a display even to show nothing.
+    names = [name + suffix for name in ("gimp-console", "gimp") for suffix in ("", "-3.2", "-3.0", "-2.10")]
     # On Windows the main program would answer in a window of its own.
     programs = [] if sys.platform == "win32" else [Path(path) for path in map(shutil.which, names) if path]
     if sys.platform == "win32":
