@@ -7,6 +7,7 @@ import sys
 import time
 
 import gimp
+import gimpcolor
 import gimpenums
 from gimp import pdb
 
@@ -118,7 +119,7 @@ def mask(image, layer):
 
 
 def channel(image, layer):
-    added = gimp.Channel(image, "Saved", image.width, image.height, 50, (0, 0, 0))
+    added = gimp.Channel(image, "Saved", image.width, image.height, 50, gimpcolor.RGB(0, 0, 0))
     image.insert_channel(added)
     write(added, read(layer))
     return added

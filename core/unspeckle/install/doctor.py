@@ -108,8 +108,9 @@ def check_gimp(gimp: Gimp, folders: list[PluginFolder]) -> Iterator[Problem]:
         if "EXIT: gimp_exit" in log:
             yield from _check_listing(str(gimp), gimp.major, gimp.profiles(), log=log)
         else:
+            last_line = log.strip().rpartition("\n")[2]
             yield Problem(
-                f"{gimp} could not be started to check the plug-in: {' '.join(log.strip().splitlines()[-1:])}",
+                f"{gimp} could not be started to check the plug-in. {last_line}",
                 "Start it yourself and look under Filters > Enhance, or run this again on the desktop.",
             )
 

@@ -43,7 +43,7 @@ class Gimp(NamedTuple):
         """Let GIMP make its profile and load its plug-ins, which it lists in `pluginrc`. Return its log."""
         if not self.command:
             return ""
-        quiet = ("--new-instance", "--no-interface", "--no-data", "--no-fonts", "--verbose")
+        quiet = ("--new-instance", "--no-interface", "--no-fonts", "--verbose")
         quitting = ("--batch", "(gimp-quit 0)") if self.major == 2 else ("--quit",)
         return _output(*self.command, *quiet, *quitting)
 
