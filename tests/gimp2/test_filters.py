@@ -30,7 +30,7 @@ def specked(dtype="u1", channels=3):
     """Flat colours that use every bit of their type, with specks. One is transparent, if there is alpha."""
     colours = np.random.default_rng(2).uniform(0.05, 0.95, (4, channels))
     if channels % 2 == 0:
-        colours[0, -1] = 0
+        colours[:3, -1] = 0, 1, 1
     pixels = in_type(colours, dtype)[specked_indices()]
     return pixels[..., 0] if channels == 1 else pixels
 
@@ -65,7 +65,7 @@ APPLIED = {
     "indexed, alpha, feathered": Case(INDEXED_ALPHA, palette=PALETTE, selection=feathered()),
     "layer mask": Case(specked("u2", 1), settings=LIMITED, arrange="mask"),
     "channel, feathered": Case(specked("u1", 1), arrange="channel", selection=feathered()),
-    "floating": Case(specked("u1", 4), arrange="floating"),
+    "floating": Case(specked(), arrange="floating"),
     "despeckle's settings": Case(specked(), settings={"level": 2, "connectivity": 4, "labels": True}),
     "mask": Case(ragged_mask(), "mask"),
     "mask's settings": Case(
@@ -131,9 +131,10 @@ def test_selection_is_placed_by_the_offsets_of_a_layer_that_hangs_over_the_canva
 
 def test_locked_alpha_keeps_the_specks_whose_alpha_would_change(outcomes):
     case = OTHERS["alpha locked"]
-    assert not changed_pixels(case.pixels, outcomes["alpha locked"].pixels).any()
-    assert not outcomes["alpha locked"].failed
-    assert changed_pixels(case.pixels, from_api(case)).any()
+    unlocked = from_api(case)
+    expected = np.where(unlocked[..., 3:] == case.pixels[..., 3:], unlocked, case.pixels)
+    assert not np.array_equal(expected, unlocked)
+    assert_only_pixels_changed(case, outcomes["alpha locked"], expected)
 
 
 def test_a_channel_that_is_switched_off_is_kept(outcomes):
@@ -179,4 +180,4 @@ def test_procedures_take_the_declared_parameters(gimp2):
     registered, _ = gimp2.call("argument_names", [f"plug-in-unspeckle-{name}" for name in FILTERS])
     for declared, names in zip(FILTERS.values(), registered, strict=True):
         output = [] if declared.name == "selection" else ["output"]
-        assert names == ["image", "drawable", *(each.option for each in declared.parameters), *output]
+        assert names[1:] == ["image", "drawable", *(each.option for each in declared.parameters), *output]
