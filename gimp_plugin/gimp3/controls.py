@@ -9,9 +9,10 @@ from .. import host
 
 
 class Form:
-    """Makes rows whose labels line up."""
+    """Makes rows whose labels line up, each with an Alt key of its own while letters last."""
 
-    def __init__(self, config: Gimp.ProcedureConfig) -> None:
+    def __init__(self, config: Gimp.ProcedureConfig, taken_keys: str) -> None:
+        self._taken_keys = set(taken_keys + "a")  # With that of Advanced.
         self._config = config
         self._labels = Gtk.SizeGroup(mode=Gtk.SizeGroupMode.HORIZONTAL)
 
@@ -28,10 +29,17 @@ class Form:
         return column(*rows)
 
     def labelled(self, text: str, widget: Gtk.Widget) -> Gtk.Box:
-        label = Gtk.Label(label=text, xalign=0, mnemonic_widget=widget)
+        label = Gtk.Label(label=self._with_key(text), use_underline=True, xalign=0, mnemonic_widget=widget)
         self._labels.add_widget(label)
         widget.set_hexpand(True)
         return row(label, widget)
+
+    def _with_key(self, label: str) -> str:
+        for index, letter in enumerate(label.lower()):
+            if letter.isalpha() and letter not in self._taken_keys:
+                self._taken_keys.add(letter)
+                return f"{label[:index]}_{label[index:]}"
+        return label
 
     def _control(self, parameter: dict[str, Any]) -> Gtk.Widget:
         name = host.argument_name(parameter)
@@ -39,7 +47,7 @@ class Form:
         if parameter["choices"]:
             widget = self.labelled(parameter["label"], self._choice(name, parameter["choices"]))
         elif isinstance(parameter["default"], bool):
-            widget = GimpUi.prop_check_button_new(self._config, name, parameter["label"])
+            widget = GimpUi.prop_check_button_new(self._config, name, self._with_key(parameter["label"]))
         else:
             widget = self._slider(name, parameter)
         widget.set_tooltip_text(parameter["help"])
@@ -66,6 +74,7 @@ class Form:
         else:
             step, digits = (1.0, 1) if high - low > 20 else (0.05, 2)
         slider = GimpUi.prop_spin_scale_new(self._config, name, step, step * 5, digits)
+        slider.set_label(self._with_key(parameter["label"]))
         slider.set_scale_limits(low, high)
         if parameter["slider"] and low == 0:
             slider.set_gamma(2)  # Sizes are mostly small.

@@ -19,6 +19,8 @@ VIEWS = {
     "original": ("Ori_ginal", "The picture as it is now"),
     "changes": ("Cha_nges", "What would be removed and filled, with a ring around each"),
 }
+# The Alt keys of the views, and of GIMP's Load, Save, Help, Reset, Cancel and OK.
+TAKEN_KEYS = "ugn" + "lshrco"
 SIDE_WIDTH = 310
 
 
@@ -93,7 +95,7 @@ class _Content:
         return button
 
     def _side(self) -> Gtk.Box:
-        form = Form(self._config)
+        form = Form(self._config, TAKEN_KEYS)
         settings = form.build(host.arguments(self._job.declared))
         if len(self._job.targets) > 1:
             chooser = Gtk.ComboBoxText(

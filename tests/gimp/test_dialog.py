@@ -5,6 +5,7 @@ import signal
 
 import numpy as np
 import pytest
+from PIL import Image
 import unspeckle
 from unspeckle.filters.changes import draw_changes
 
@@ -20,6 +21,14 @@ SCAN = painted(speckled(1), 1, "u1")
 def desktop(gimp):
     with open_desktop(gimp) as desktop:
         yield desktop
+
+
+@pytest.fixture(autouse=True)
+def close_what_a_failure_left_open(gimp, desktop, tmp_path):
+    yield
+    for process in processes.find(gimp.profile, processes.PLUG_IN):
+        Image.fromarray(desktop.screen()).save(tmp_path / "screen.png")
+        os.kill(process, signal.SIGKILL)
 
 
 def wait_for_preview(desktop, pixels, scale=2):
@@ -70,7 +79,7 @@ def test_the_preview_follows_the_settings_and_the_image_and_cancel_leaves_no_tra
     desktop.show(SCAN)
     desktop.open_dialog("Despeckle by Region")
     wait_for_preview(desktop, unspeckle.despeckle(SCAN))
-    desktop.press("Down", "Down")  # The first slider has the focus.
+    desktop.press("alt+e", "Down", "Down")
     wait_for_preview(desktop, unspeckle.despeckle(SCAN, level=1))
     desktop.focus(MAIN_WINDOW)
     repainted = painted(speckled(2), 1, "u1")
@@ -121,7 +130,7 @@ def test_with_a_stalled_worker_the_dialog_answers_and_the_progress_bar_cancels(g
     (worker,) = processes.find(gimp.profile, processes.WORKER)
     os.kill(worker, signal.SIGSTOP)
     try:
-        desktop.press("Up", "alt+n", "alt+o")
+        desktop.press("alt+e", "Up", "alt+n", "alt+o")
         wait_for(lambda: not desktop.find("^Despeckle by Region$"), "the dialog to close")
         _, _, right, bottom = desktop.bounds(desktop.focus(MAIN_WINDOW))
 
