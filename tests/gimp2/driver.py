@@ -55,7 +55,7 @@ class Gimp2(NamedTuple):
         variables |= {**PATH, "HOME": self.home, "GIMP2_DIRECTORY": "profile", "PYTHONDONTWRITEBYTECODE": 1}
         return chroot.command(
             self.root,
-            ["timeout", "900", program, "--new-instance", "--no-data", *batch],
+            ["timeout", "--foreground", "900", program, "--new-instance", "--no-data", *batch],
             binds=[*self.binds, *binds],
             environment=variables,
         )

@@ -53,13 +53,13 @@ def run_case(case):
 
 
 def show(case):
-    """Open the case's picture in a window, and keep saving its pixels and selection until told to stop."""
+    """Open the case's picture in a window, and keep saving its pixels and selection, for good."""
     pdb.gimp_plugin_enable_precision()
     image, _ = build(case)
     gimp.Display(image)
     gimp.displays_flush()
     path = os.path.expanduser("~/shown")
-    while not os.path.exists(path + ".stop"):
+    while True:
         # A drawable object keeps the tiles that it has read.
         with open(path + ".new", "wb") as file:
             file.write(read(image.layers[0]) + read(image.selection))

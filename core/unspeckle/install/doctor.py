@@ -15,6 +15,7 @@ from unspeckle.install.folders import Kind, PluginFolder, is_supported
 from unspeckle.install.programs import Gimp
 
 REINSTALL = "Run `unspeckle gimp install`, then restart GIMP."
+NO_PYGOBJECT = "No module named 'gi'"
 
 
 class Problem(NamedTuple):
@@ -138,8 +139,8 @@ def _check_listing(name: str, gimp_major: int, profiles: list[Path], *, log: str
     listed = b"".join(listing.read_bytes() for listing in listings if listing.is_file())
     if b'"plug-in-unspeckle-' in listed:
         return
-    # GIMP's own batch interpreter for Python is there whenever Python plug-ins work at all.
-    if b'"python-fu-eval"' not in listed:
+    # GIMP's own batch interpreter for Python is listed if Python plug-ins have ever worked.
+    if b'"python-fu-eval"' not in listed or NO_PYGOBJECT in log:
         yield _missing_python(name, gimp_major, log)
     elif log and plugin.ENTRY not in log:
         yield Problem(
@@ -159,12 +160,12 @@ def _missing_python(name: str, gimp_major: int, log: str) -> Problem:
     if gimp_major == 2:
         return Problem(
             f"{name} has no Python support, so it cannot show the filters. "
-            "Debian 11 and 12 and Ubuntu 20.04 and later ship GIMP 2.10 that way.",
+            "Debian 11 and 12, among others, ship GIMP 2.10 that way.",
             "Install GIMP 3 (https://www.gimp.org/downloads/), or the gimp-python package if your system "
             "has one. The unspeckle command works without GIMP.",
         )
     packages = "python3-gi and gir1.2-gimp-3.0 on Debian and Ubuntu, python-gobject on Arch"
-    if "No module named 'gi'" in log:
+    if NO_PYGOBJECT in log:
         return Problem(
             f"{name} runs plug-ins with the first python3 on the PATH, {shutil.which('python3')}, "
             "which has no PyGObject.",
