@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "clean": "filters.clean",
+    from unspeckle.files.process import filter_file as filter_file
+    from unspeckle.filters.despeckle import despeckle as despeckle
+
+_MODULES = {
+    "filter_file": "files.process",
     "despeckle": "filters.despeckle",
 }
 __all__ = list(_MODULES)

@@ -1,10 +1,42 @@
-"""The `unspeckle` command's process."""
+"""The `unspeckle` command's process: how it starts, and how it ends."""
 
-from unspeckle.cli.main import unspeckle
+import gc
+import os
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
 
 
 def main() -> None:
-    unspeckle(prog_name="unspeckle")
+    # Nothing here uses BLAS, whose threads take longer to start than a page takes to clean.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage; by default the collector would walk them over and over.
+    gc.set_threshold(200_000)
+
+    from unspeckle.cli.main import unspeckle
+
+    if sys.argv[1:2] != ["gimp"]:
+        for name in {"SIGINT", "SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+            if signal.getsignal(signal.Signals[name]) != signal.SIG_IGN:
+                signal.signal(signal.Signals[name], _stop)
+    try:
+        unspeckle(prog_name="unspeckle")
+    finally:
+        # Spares the interpreter from taking Numba apart object by object on its way out.
+        gc.freeze()
+
+
+def _stop(number: int, frame: FrameType | None) -> NoReturn:
+    """End at once, even within a kernel, and by the same signal, so that a shell's loop ends too."""
+    if discard := getattr(sys.modules.get("unspeckle.files.atomic"), "discard_unfinished", None):
+        discard()
+    try:
+        os.write(2, b"\ninterrupted; every file that was written is whole\n")
+    finally:
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        os._exit(128 + number)
 
 
 if __name__ == "__main__":

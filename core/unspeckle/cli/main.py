@@ -6,6 +6,11 @@ import click
 
 # Each subcommand, and the module of this package that defines it under the same name.
 SUBCOMMANDS = {
+    "clean": "filters",
+    "despeckle": "filters",
+    "mask": "filters",
+    "tune": "scoring",
+    "compare": "scoring",
     "gimp": "gimp",
 }
 
@@ -21,7 +26,19 @@ class LazyGroup(click.Group):
         return command
 
 
-@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""\b
+Examples:
+  unspeckle clean scan.tif -o clean.tif
+  unspeckle clean book/ -o cleaned/ --changes review/
+  unspeckle mask frames/ -o masks/ --foreground light
+  unspeckle clean --help""",
+)
 @click.version_option(package_name="unspeckle")
 def unspeckle() -> None:
-    """Remove specks and holes from scans, line art and masks without blurring the rest."""
+    """Remove specks and holes from scans, line art and masks without blurring the rest.
+
+    If in doubt, use `clean`: it needs no settings and is safe on any picture.
+    """

@@ -1,0 +1,35 @@
+"""Which files of a folder are pictures."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from unspeckle.files.formats import HEAD_SIZE, Format, format_by_suffix, identify
+
+
+def sniff(path: Path) -> Format | None:
+    """None also for what cannot be read, which is reported when its turn comes, and for pipes."""
+    try:
+        if path.is_file():
+            with path.open("rb") as file:
+                return identify(file.read(HEAD_SIZE))
+    except OSError:
+        pass
+    return None
+
+
+def is_picture(path: Path) -> bool:
+    """One with a picture's name but other content counts: it is more likely damaged than stray."""
+    return not path.is_dir() and bool(format_by_suffix(path) or sniff(path))
+
+
+def list_folder(
+    folder: Path, recursive: bool = False, leave_out: frozenset[Path] = frozenset()
+) -> Iterator[Path]:
+    """Hidden files, such as the ._ companions that macOS leaves, are no part of it."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or (path.is_dir() and path.resolve() in leave_out):
+            continue
+        if recursive and path.is_dir() and not path.is_symlink():
+            yield from list_folder(path, recursive, leave_out)
+        else:
+            yield path

@@ -1,0 +1,38 @@
+"""Masks that come from files: areas to protect or ignore, and examples to tune on."""
+
+from pathlib import Path
+
+from unspeckle.arrays import Array
+from unspeckle.files.errors import ImageError
+from unspeckle.files.opening import open_image, read_pages
+from unspeckle.files.page import Page
+from unspeckle.files.view import view
+
+
+def read_all_pages(path: Path, max_pixels: int) -> list[Page]:
+    try:
+        with open_image(path, max_pixels) as reader:
+            return list(read_pages(reader))
+    except ImageError as error:
+        raise ImageError(f"{path}: {error}") from error
+
+
+def foreground_of(page: Page, foreground: str, channel: str = "auto") -> Array:
+    from unspeckle.filters.masks import read_mask
+
+    pixels, layout = view(page)
+    return read_mask(pixels, foreground=foreground, channel=channel, **layout)
+
+
+def read_area(path: Path, max_pixels: int) -> Array:
+    """True where the file is white, or, if it is painted on transparency, where it is painted."""
+    pages = read_all_pages(path, max_pixels)
+    if len(pages) > 1:
+        raise ImageError(f"{path} has {len(pages)} pages; it must have one")
+    return foreground_of(pages[0], "light")
+
+
+def check_same_size(name: str, mask: Array, pixels: Array) -> None:
+    if mask.shape != pixels.shape[:2]:
+        sizes = (" x ".join(map(str, shape[::-1])) for shape in (mask.shape, pixels.shape[:2]))
+        raise ImageError("{} is {} pixels, but the picture is {}".format(name, *sizes))

@@ -1,0 +1,113 @@
+"""What every format's reader and writer have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from mmap import mmap
+from typing import IO, Any, Generic, NamedTuple, TypeAlias, TypeVar
+
+from unspeckle.arrays import Array
+from unspeckle.files.errors import DamagedError, ImageError
+from unspeckle.files.formats import Format
+
+Data: TypeAlias = bytes | mmap
+
+
+class Metadata(NamedTuple):
+    """What can move from one format to another."""
+
+    dpi: tuple[float, float] | None = None
+    icc: bytes = b""
+    # A TIFF structure, without JPEG's "Exif" prefix. It holds the orientation.
+    exif: bytes = b""
+    xmp: bytes = b""
+    comment: bytes = b""
+
+
+class Page(NamedTuple):
+    """A page or frame, with its samples as the file has them, except that high is always light."""
+
+    # (H, W) or (H, W, C), not yet turned by the orientation tag.
+    pixels: Array
+    metadata: Metadata = Metadata()
+    palette: Array | None = None
+    cmyk: bool = False
+    # The value of white, where the samples do not fill their dtype.
+    maximum: int | None = None
+    # The one colour that stands for "transparent".
+    key: tuple[int, ...] | None = None
+    premultiplied: bool = False
+    # (H, W, N) channels that are no part of the picture, such as spot colours.
+    extra: Array | None = None
+    # In milliseconds, for a frame of an animation.
+    duration: float = 0
+    # Whatever the reader wants its own writer to know.
+    origin: Any = None
+
+    @property
+    def channels(self) -> int:
+        return 1 if self.pixels.ndim == 2 else int(self.pixels.shape[2])
+
+
+class ImageReader(ABC):
+    """An open file. Opening reads headers only; `pages` decodes."""
+
+    def __init__(self, data: Data, format: Format, max_pixels: int) -> None:
+        self.data = data
+        self.format = format
+        self.max_pixels = max_pixels
+        self.count = 1
+        self.largest_page = 0
+        self.lossy = False
+        self.animated = False
+        # How often an animation plays; 0 is for ever.
+        self.plays = 0
+        # Where the pixels go when the user names no format.
+        self.lossless_format = format
+        # What the user should hear in any case.
+        self.notes: list[str] = []
+        # The parts that only this format can carry.
+        self.own_parts: list[str] = []
+        self.read_headers()
+
+    @abstractmethod
+    def read_headers(self) -> None:
+        """Fill in the attributes, and `admit` each page's size."""
+
+    @abstractmethod
+    def pages(self) -> Iterator[Page]: ...
+
+    def admit(self, width: int, height: int) -> None:
+        if width <= 0 or height <= 0:
+            raise DamagedError(f"its size is given as {width} x {height}")
+        if width * height > self.max_pixels:
+            raise ImageError(
+                f"{width} x {height} is more than the limit of {self.max_pixels:,} pixels; "
+                "raise it with --max-pixels"
+            )
+        self.largest_page = max(self.largest_page, width * height)
+
+
+Encoded = TypeVar("Encoded")
+
+
+class ImageWriter(ABC, Generic[Encoded]):
+    """Writes the pages of `source`: into a copy of its structure if `keep`, else converted ones."""
+
+    def __init__(self, source: ImageReader, keep: bool) -> None:
+        self.source = source
+        self.original: Any = source if keep else None
+
+    @abstractmethod
+    def encode(self, page: Page) -> Encoded:
+        """The part of the work that several threads may do at once."""
+
+    @abstractmethod
+    def write(self, stream: IO[bytes], pages: Iterable[Encoded]) -> None:
+        """Put the encoded pages together, in an empty and seekable stream."""
+
+
+def take(data: Data, start: int, size: int) -> bytes:
+    """Exactly `size` bytes; a plain slice would quietly give fewer."""
+    if start < 0 or size < 0 or start + size > len(data):
+        raise DamagedError
+    return data[start : start + size]

@@ -1,0 +1,148 @@
+"""PNG's chunks, and the samples and metadata in them."""
+
+import logging
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import imagecodecs
+import numpy as np
+
+from unspeckle.arrays import Array
+from unspeckle.files.errors import DamagedError, ImageError
+from unspeckle.files.metadata import EXIF_PREFIX
+from unspeckle.files.page import Data, Metadata, take
+from unspeckle.files.samples import pack_rows, per_inch, per_metre, unpack_rows
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+GREY, RGB, PALETTE, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
+TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+XMP_KEYWORD, COMMENT_KEYWORD = b"XML:com.adobe.xmp", b"Comment"
+# Each interlacing pass: first row, row step, first column, column step.
+_ADAM7 = ((0, 8, 0, 8), (0, 8, 4, 8), (4, 8, 0, 4), (0, 4, 2, 4), (2, 4, 0, 2), (0, 2, 1, 2), (1, 2, 0, 1))
+_LARGEST_METADATA = 1 << 26
+
+# libpng says this of every interlaced file, and then reads it correctly.
+logging.getLogger("imagecodecs").addFilter(lambda record: "Interlace handling" not in record.getMessage())
+
+
+class Chunk(NamedTuple):
+    kind: bytes
+    body: bytes
+
+    def pack(self) -> bytes:
+        checksum = zlib.crc32(self.body, zlib.crc32(self.kind))
+        return b"".join((len(self.body).to_bytes(4), self.kind, self.body, checksum.to_bytes(4)))
+
+
+class Header(NamedTuple):
+    width: int
+    height: int
+    bits: int
+    colour_type: int
+    interlaced: int = 0
+
+    @classmethod
+    def read(cls, data: Data) -> "Header":
+        if take(data, 12, 4) == b"CgBI":
+            raise ImageError("this is Apple's CgBI variant of PNG; export it as a standard PNG")
+        return cls(*struct.unpack(">IIBBxxB", next(read_chunks(data)).body))
+
+    def chunk(self) -> Chunk:
+        return Chunk(b"IHDR", struct.pack(">IIBBxxB", *self))
+
+
+def read_chunks(data: Data) -> Iterator[Chunk]:
+    position, kind = len(SIGNATURE), b""
+    while kind != b"IEND":
+        size, kind = struct.unpack(">I4s", take(data, position, 8))
+        body = take(data, position + 8, size)
+        if zlib.crc32(body, zlib.crc32(kind)).to_bytes(4) != take(data, position + 8 + size, 4):
+            raise DamagedError(f"its {kind.decode('latin-1')!a} chunk fails its checksum")
+        yield Chunk(kind, body)
+        position += 12 + size
+
+
+def decode_samples(header: Header, stream: bytes) -> Array:
+    """The samples as stored. The decoder is shown grey in place of indices, so that it expands nothing."""
+    shown = header._replace(colour_type=GREY) if header.colour_type == PALETTE else header
+    packed = header.bits < 8 and not header.interlaced
+    if packed:  # Row filters work on whole bytes, so this is the same, and several times faster.
+        shown = shown._replace(width=-(-header.width * header.bits // 8), bits=8)
+    chunks = (shown.chunk(), Chunk(b"IDAT", stream), Chunk(b"IEND", b""))
+    samples = imagecodecs.png_decode(SIGNATURE + b"".join(chunk.pack() for chunk in chunks))
+    if packed:
+        return unpack_rows(samples, header.bits, header.width)
+    return samples >> (8 - header.bits) if header.bits < 8 else samples
+
+
+def encode_samples(header: Header, samples: Array) -> bytes:
+    passes = (
+        [samples[y::down, x::across] for y, down, x, across in _ADAM7] if header.interlaced else [samples]
+    )
+    return bytes(
+        imagecodecs.deflate_encode(b"".join(_filter_rows(header, part) for part in passes if part.size))
+    )
+
+
+def _filter_rows(header: Header, samples: Array) -> bytes:
+    """Smooth tones pack best as differences from the row above; indices and flat tones as they are."""
+    rows = pack_rows(samples, header.bits)
+    plain = np.pad(rows, ((0, 0), (1, 0)))
+    if header.bits < 8 or header.colour_type == PALETTE:
+        return plain.tobytes()
+    step = samples[0, 0].nbytes
+    from_left, from_above = plain.copy(), plain.copy()
+    from_left[:, 0], from_above[:, 0] = 1, 2
+    from_left[:, 1 + step :] -= rows[:, :-step]
+    from_above[1:, 1:] -= rows[:-1]
+    return min((plain, from_left, from_above), key=_packed_size_of_sample).tobytes()
+
+
+def _packed_size_of_sample(rows: Array) -> int:
+    bands = rows[np.arange(len(rows)) % 128 < 8]
+    return len(imagecodecs.deflate_encode(bands.tobytes(), level=1))
+
+
+def read_text(chunk: Chunk) -> tuple[bytes, bytes]:
+    """The keyword and the UTF-8 text."""
+    keyword, _, rest = chunk.body.partition(b"\0")
+    if chunk.kind == b"iTXt":
+        text = rest[2:].split(b"\0", 2)[-1]
+        return keyword, _inflate(text) if rest[0] else text
+    return keyword, (_inflate(rest[1:]) if chunk.kind == b"zTXt" else rest).decode("latin-1").encode()
+
+
+def _inflate(packed: bytes) -> bytes:
+    try:
+        return zlib.decompressobj().decompress(packed, _LARGEST_METADATA)
+    except zlib.error as error:
+        raise DamagedError(f"its metadata does not unpack ({error})") from error
+
+
+def read_metadata(chunks: list[Chunk]) -> Metadata:
+    bodies = dict(chunks)
+    texts = dict(read_text(chunk) for chunk in chunks if chunk.kind in TEXT_CHUNKS)
+    across, down, in_metres = struct.unpack(">IIB", bodies.get(b"pHYs", bytes(9)))
+    # Before PNG had a chunk for EXIF, ImageMagick and GIMP put it in a text, as hex after three words.
+    hex_exif = b"".join(texts.get(b"Raw profile type exif", b"").split()[2:]).decode()
+    return Metadata(
+        dpi=per_inch(across, down) if in_metres else None,
+        icc=_inflate(bodies[b"iCCP"].partition(b"\0")[2][1:]) if b"iCCP" in bodies else b"",
+        exif=(bodies.get(b"eXIf") or bytes.fromhex(hex_exif)).removeprefix(EXIF_PREFIX),
+        xmp=texts.get(XMP_KEYWORD, b""),
+        comment=texts.get(COMMENT_KEYWORD, b""),
+    )
+
+
+def metadata_chunks(metadata: Metadata) -> Iterator[Chunk]:
+    if metadata.icc:
+        yield Chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(metadata.icc))
+    if metadata.dpi:
+        yield Chunk(b"pHYs", struct.pack(">IIB", *per_metre(metadata.dpi), 1))
+    if metadata.exif:
+        yield Chunk(b"eXIf", metadata.exif)
+    for keyword, text in ((XMP_KEYWORD, metadata.xmp), (COMMENT_KEYWORD, metadata.comment)):
+        if text:
+            yield Chunk(b"iTXt", keyword + bytes(5) + text.rstrip(b"\0"))

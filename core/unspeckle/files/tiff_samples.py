@@ -1,0 +1,136 @@
+"""The samples of one TIFF page, from and to its strips or tiles."""
+
+import io
+from collections.abc import Iterator
+
+import imagecodecs
+import numpy as np
+
+from unspeckle.arrays import Array
+from unspeckle.files.errors import DamagedError, ImageError
+from unspeckle.files.page import Data
+from unspeckle.files.samples import pack_rows, with_channel_axis
+from unspeckle.files.tiff_directory import LONG, SHORT, Directory, Tag, read_directories, to_bytes
+
+UNCOMPRESSED, GROUP_4, OLD_JPEG, DEFLATE = 1, 4, 6, 8
+FAX = (2, 3, GROUP_4)
+JPEG = (OLD_JPEG, 7)
+# With lossy JPEG, JPEG 2000, JPEG XR, WebP and JPEG XL.
+LOSSY = (*JPEG, 34892, 33003, 33005, 34712, 22610, 34934, 34927, 50001, 50002, 52546)
+_ENCODERS = {5: "lzw", DEFLATE: "deflate", 32773: "packbits", 32946: "deflate", 34925: "lzma", 50000: "zstd"}
+WRITABLE = (UNCOMPRESSED, *FAX, *_ENCODERS)
+
+_STRIP_TAGS = (Tag.STRIP_OFFSETS, Tag.STRIP_SIZES, Tag.ROWS_PER_STRIP)
+_TILE_TAGS = (Tag.TILE_OFFSETS, Tag.TILE_SIZES, Tag.TILE_WIDTH, Tag.TILE_HEIGHT)
+JPEG_TAGS = (347, *range(512, 522), *range(529, 533))
+# All that a decoder needs. Other tags could only make it guess at some microscope's dialect.
+CODING_TAGS = (
+    *(Tag.WIDTH, Tag.HEIGHT, Tag.BITS, Tag.SAMPLES, Tag.SAMPLE_FORMAT, Tag.EXTRA_SAMPLES, Tag.PLANAR),
+    *(Tag.COMPRESSION, Tag.PHOTOMETRIC, Tag.FILL_ORDER, Tag.PREDICTOR, Tag.T4_OPTIONS, Tag.T6_OPTIONS),
+    *(Tag.COLOUR_MAP, *_STRIP_TAGS, *_TILE_TAGS, *JPEG_TAGS),
+)
+_STRIP_BYTES = 1 << 18
+_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+def decode_samples(page: Directory, data: Data, index: int) -> Array:
+    """(H, W, samples per pixel) of `page`, which is directory number `index` of `data`."""
+    compression = page.number(Tag.COMPRESSION, UNCOMPRESSED)
+    if compression == OLD_JPEG:
+        return _decode_old_jpeg(page, data, index)
+    _check_complete(page)
+    alone = to_bytes(page.only(CODING_TAGS))
+    if compression in FAX:
+        # libtiff takes half the time here, and spares importing tifffile.
+        try:
+            return with_channel_axis(imagecodecs.tiff_decode(alone))
+        except imagecodecs.TiffError as error:
+            raise DamagedError("its fax-coded pixels break off") from error
+
+    import tifffile
+
+    if compression not in tifffile.TIFF.DECOMPRESSORS:
+        raise ImageError(f"TIFF compression {compression} is not supported; save it with LZW, ZIP or Group 4")
+    with tifffile.TiffFile(io.BytesIO(alone)) as file:
+        planes = file.pages.first.asarray(squeeze=False, maxworkers=1)[:, 0]
+    return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+
+
+def _decode_old_jpeg(page: Directory, data: Data, index: int) -> Array:
+    """Only libtiff's display path reads these, from the whole file. It mirrors by the orientation."""
+    colours = imagecodecs.tiff_decode(data, index, asrgb=True)[..., : page.number(Tag.SAMPLES, 1)]
+    mirrored = ((), (1,), (0, 1), (0,))[(page.number(Tag.ORIENTATION, 1) - 1) % 4]
+    return np.flip(colours, mirrored)
+
+
+def _check_complete(page: Directory) -> None:
+    """Decoders fill in missing strips without a word."""
+    width, height, samples = page.number(Tag.WIDTH), page.number(Tag.HEIGHT), page.number(Tag.SAMPLES, 1)
+    blocks = page.blocks.get(Tag.TILE_OFFSETS) or page.blocks.get(Tag.STRIP_OFFSETS, [])
+    across = page.number(Tag.TILE_WIDTH) or width
+    down = page.number(Tag.TILE_HEIGHT) or page.number(Tag.ROWS_PER_STRIP) or height
+    planes = samples if page.number(Tag.PLANAR) == 2 else 1
+    if len(blocks) < planes * -(-width // across) * -(-height // down) or not all(blocks):
+        raise DamagedError("some of its strips or tiles are missing")
+    size = height * -(-width * samples * page.number(Tag.BITS, 1) // 8)
+    if page.number(Tag.COMPRESSION, UNCOMPRESSED) == UNCOMPRESSED and sum(map(len, blocks)) < size:
+        raise DamagedError("it has fewer pixels than its size says")
+
+
+def encode_samples(page: Directory, samples: Array) -> None:
+    """Put (H, W, samples per pixel) into `page`, coded as its tags say."""
+    compression = page.number(Tag.COMPRESSION, UNCOMPRESSED)
+    if compression in FAX:
+        page.remove(*_TILE_TAGS)
+        blocks = _encode_fax(page, samples[..., 0], compression)
+    else:
+        blocks = [_encode_block(page, block, compression) for block in _cut(page, samples)]
+    if page.number(Tag.FILL_ORDER) == 2:
+        blocks = [block.translate(_REVERSED_BITS) for block in blocks]
+    tiled = Tag.TILE_WIDTH in page.fields
+    if tiled:
+        page.remove(*_STRIP_TAGS)
+    page.blocks = {Tag.TILE_OFFSETS if tiled else Tag.STRIP_OFFSETS: blocks}
+
+
+def _encode_fax(page: Directory, bits: Array, compression: int) -> list[bytes]:
+    page.put(Tag.ROWS_PER_STRIP, LONG, [len(bits)])
+    for options in page.fields.keys() & {Tag.T4_OPTIONS, Tag.T6_OPTIONS}:
+        page.put(options, LONG, [0])
+    file = imagecodecs.tiff_encode(
+        np.ascontiguousarray(bits), compression=compression, rowsperstrip=len(bits)
+    )
+    return next(read_directories(bytes(file))).blocks[Tag.STRIP_OFFSETS]
+
+
+def _cut(page: Directory, samples: Array) -> Iterator[Array]:
+    height, width, count = samples.shape
+    planes = np.split(samples, count, axis=2) if page.number(Tag.PLANAR) == 2 else [samples]
+    across, down = page.number(Tag.TILE_WIDTH), page.number(Tag.TILE_HEIGHT)
+    if across:
+        for plane in planes:
+            padded = np.pad(plane, ((0, -height % down), (0, -width % across), (0, 0)))
+            for top in range(0, height, down):
+                yield from np.split(padded[top : top + down], padded.shape[1] // across, axis=1)
+    else:
+        down = min(height, max(1, _STRIP_BYTES // planes[0][0].nbytes))
+        page.put(Tag.ROWS_PER_STRIP, SHORT if down < 2**16 else LONG, [down])
+        yield from (plane[top : top + down] for plane in planes for top in range(0, height, down))
+
+
+def _encode_block(page: Directory, block: Array, compression: int) -> bytes:
+    order, bits, predictor = page.dialect.order, page.number(Tag.BITS, 1), page.number(Tag.PREDICTOR, 1)
+    if _ENCODERS.get(compression) in (None, "packbits") or bits % 8 or predictor not in (2, 3):
+        page.remove(Tag.PREDICTOR)
+    elif predictor == 2:
+        integers = block.view(f"u{block.itemsize}")
+        block = np.diff(integers, axis=1, prepend=np.zeros_like(integers[:, :1]))
+    else:
+        # The result is a shuffle of bytes that no byte order applies to.
+        block, order = imagecodecs.floatpred_encode(np.ascontiguousarray(block), axis=-2), "="
+    rows = pack_rows(block, bits, order)
+    if compression == UNCOMPRESSED:
+        return rows.tobytes()
+    if _ENCODERS[compression] == "packbits":
+        return bytes(imagecodecs.packbits_encode(rows, axis=-1))
+    return bytes(getattr(imagecodecs, f"{_ENCODERS[compression]}_encode")(rows.tobytes()))
