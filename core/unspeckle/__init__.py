@@ -7,15 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from unspeckle.files.process import filter_file as filter_file
     from unspeckle.filters.clean import clean as clean
     from unspeckle.filters.despeckle import despeckle as despeckle
 
 _MODULES = {
     "clean": "filters.clean",
-    from unspeckle.files.process import filter_file as filter_file
-    from unspeckle.filters.despeckle import despeckle as despeckle
-
-_MODULES = {
     "filter_file": "files.process",
     "despeckle": "filters.despeckle",
 }
