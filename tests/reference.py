@@ -10,6 +10,8 @@ CORNERS = [(-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 
 def _srgb(light):
+    if light == 1:
+        return 1
     return Fraction(12.92 * light if light <= 0.0031308 else 1.055 * light ** (1 / 2.4) - 0.055)
 
 
@@ -103,14 +105,14 @@ def height_field(foreground, *, curvature=1, border="open"):
         reach = 256 if border == "open" and not rows[y][x] else 0
         (hx, wx), (hy, wy) = _height_in_run(rows[y], x, reach), _height_in_run(columns[x], y, reach)
         height = Fraction(wy**2 * hx + wx**2 * hy, wx**2 + wy**2) if wx or wy else -1
-        heights[y, x] = Fraction(curvature) * height
+        heights[y, x] = Fraction(str(curvature)) * height
     return heights
 
 
 def flip(foreground, value, *, threshold, max_iterations=15, **options):
     """remove_holes flips the value False, and remove_spots True."""
     for _ in range(max_iterations):
-        flips = (foreground == value) & (height_field(foreground, **options) > Fraction(threshold))
+        flips = (foreground == value) & (height_field(foreground, **options) > Fraction(str(threshold)))
         if not flips.any():
             break
         foreground = foreground ^ flips

@@ -10,11 +10,23 @@ if TYPE_CHECKING:
     from unspeckle.files.process import filter_file as filter_file
     from unspeckle.filters.clean import clean as clean
     from unspeckle.filters.despeckle import despeckle as despeckle
+    from unspeckle.filters.height import denoise_mask as denoise_mask
+    from unspeckle.filters.height import height_field as height_field
+    from unspeckle.filters.height import remove_holes as remove_holes
+    from unspeckle.filters.height import remove_spots as remove_spots
+    from unspeckle.filters.selection import clean_selection as clean_selection
+    from unspeckle.filters.tune import tune_mask as tune_mask
 
 _MODULES = {
     "clean": "filters.clean",
     "filter_file": "files.process",
+    "clean_selection": "filters.selection",
+    "denoise_mask": "filters.height",
     "despeckle": "filters.despeckle",
+    "height_field": "filters.height",
+    "remove_holes": "filters.height",
+    "remove_spots": "filters.height",
+    "tune_mask": "filters.tune",
 }
 __all__ = list(_MODULES)
 

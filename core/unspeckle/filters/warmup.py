@@ -17,6 +17,7 @@ def compile_kernels() -> None:
     from unspeckle.filters.changes import count_changes
 
     grey = _speckled()
+    unspeckle.height_field(grey)
     for image in grey, grey > 127, np.dstack([grey] * 3).astype(np.uint16) * 257:
         for declared in FILTERS.values():
             if declared.function in unspeckle.__all__ and (image.ndim == 2 or declared.name != "selection"):

@@ -14,7 +14,7 @@ from numba.core import caching, config
 
 @functools.cache
 def _stamp_of_all_kernels() -> list[int]:
-    return [zlib.crc32(source.read_bytes()) for source in sorted(Path(__file__).parent.glob("*.py"))]
+    return [zlib.crc32(source.read_bytes()) for source in sorted(Path(__file__).parent.rglob("*.py"))]
 
 
 class _ReadOnlyLocator(caching.InTreeCacheLocator):

@@ -30,6 +30,11 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+def subroutine(function: Function) -> Function:
+    """Like `inline`, for a function too large to copy to each place that calls it."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def frozen(array: Array) -> Array:
     """Return a read-only view, so that writable and read-only input share one compiled kernel."""
     view = array.view()

@@ -63,6 +63,19 @@ def shift_down(builder: Any, word: Any, places: Any) -> Any:
     return builder.lshr(word, places)
 
 
+@_instruction(types.int64, types.int64, types.int64, types.int64)
+def bits_from(builder: Any, low: Any, high: Any, place: Any) -> Any:
+    """The 64 bits from `place`, 0 to 63, of two words in a row."""
+    funnel = builder.module.declare_intrinsic("llvm.fshr", [_WORD], ir.FunctionType(_WORD, [_WORD] * 3))
+    return builder.call(funnel, [high, low, place])
+
+
+@_instruction(types.int64, types.int64, types.int64, types.int64, types.int64)
+def wrapping_sum_of_products(builder: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """a * b + c * d, modulo 2**64."""
+    return builder.add(builder.mul(a, b), builder.mul(c, d))
+
+
 @_instruction(types.int64, types.boolean, types.int64, types.int64)
 def pick(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """Choose without a jump, for conditions that the processor cannot guess."""

@@ -1,4 +1,4 @@
-"""Weigh colour channels into one tone."""
+"""Weigh colour channels into one tone, and find the range of tones."""
 
 import numpy as np
 
@@ -24,3 +24,15 @@ def weigh_rgb(samples: Array, channels: int, tones: Array) -> None:
         _weigh(samples, 3, tones)
     else:
         _weigh(samples, 4, tones)
+
+
+@kernel
+def survey(samples: Array) -> tuple[int, int, int]:
+    """The least of flat uint8 samples, the least that is not 0 (256 if none), and the greatest."""
+    least = least_below = np.uint8(255)
+    greatest = np.uint8(0)
+    for index in range(len(samples)):
+        least = min(least, samples[index])
+        least_below = min(least_below, np.uint8(samples[index] - 1))
+        greatest = max(greatest, samples[index])
+    return np.int64(least), np.int64(least_below) + 1, np.int64(greatest)  # type: ignore[return-value]
