@@ -19,14 +19,25 @@ import unspeckle
 
 FOLDERS = ("formats", "pages", "art")
 LEVELS = (0, 3)
+ORIENTATIONS = (
+    "TopLeft",
+    "TopRight",
+    "BottomRight",
+    "BottomLeft",
+    "LeftTop",
+    "RightTop",
+    "RightBottom",
+    "LeftBottom",
+)
 # ExifTool's tags that only say where and how the pixel data is laid out.
 LAYOUT = re.compile(
     r"^(SourceFile|System:|ExifTool:|Composite:)|:(Strip\w+|Tile(Offsets|ByteCounts)|RowsPerStrip"
     r"|T[46]Options|ImageLength|ThumbnailOffset)$"
 )
 # What a lossless copy of a lossy file must keep, in whatever group its format puts it.
+# ExifTool calls the JPEG strip of a TIFF its preview.
 PORTABLE = re.compile(
-    r"^(IFD0|ExifIFD|GPS|XMP[\w-]*|ICC[\w-]*):(?!Compression|JPEG|YCbCr|Photometric|FillOrder)"
+    r"^(IFD0|ExifIFD|GPS|XMP[\w-]*|ICC[\w-]*):(?!Compression|JPEG|PreviewImage|YCbCr|Photometric|FillOrder)"
 )
 TIFFINFO = re.compile(
     r"^ *(?:Image Width|Resolution|Bits/Sample|Sample Format|Compression Scheme|Photometric Interpretation"
@@ -39,13 +50,20 @@ def run(*command, check=True):
     return subprocess.run([str(word) for word in command], capture_output=True, check=check).stdout
 
 
-def read_pixels(path, animated):
+def read_pixels(path, animated, tags):
     """Each page as it is displayed, in 16-bit RGBA or CMYK, and whether that is CMYK."""
-    steps = ["convert", path, *["-coalesce"] * animated, "-auto-orient"]
+    # ImageMagick 6 does not read the EXIF of a PNG.
+    orient = ["-orient", ORIENTATIONS[tags.get("IFD0:Orientation", 1) - 1]] * (tags["File:FileType"] == "PNG")
+    steps = ["convert", path, *["-coalesce"] * animated, *orient, "-auto-orient"]
     pages = [line.split() for line in run(*steps, "-format", "%w %h %[colorspace]\n", "info:").splitlines()]
     cmyk = pages[0][2] == b"CMYK"
     raw = ["cmyk:-"] if cmyk else ["-set", "colorspace", "sRGB", "rgba:-"]
     samples = np.frombuffer(run(*steps, "-depth", "16", "-endian", "LSB", *raw), "<u2")
+    # A TIFF's palette has 16 bits, and ImageMagick undoes associated alpha in 16. The API gets 8, as in GIMP.
+    if "IFD0:ColorMap" in tags:
+        samples = (samples >> 8) * 257
+    elif tags.get("IFD0:ExtraSamples") == 1 and str(tags["IFD0:BitsPerSample"]).startswith("8"):
+        samples = np.rint(samples / 257).astype(np.uint16) * 257
     ends = np.cumsum([4 * int(width) * int(height) for width, height, _ in pages])
     parts = zip(np.split(samples, ends[:-1]), pages, strict=True)
     return [part.reshape(int(height), int(width), 4) for part, (width, height, _) in parts], cmyk
@@ -72,9 +90,9 @@ def problems(entry, level, tags):
     source, result = Path(entry["input"]), Path(entry["output"])
     lossy = any("lossy" in note for note in entry["notes"])
     animated = entry["pages"] > 1 and entry["format"] != "TIFF"
-    pages, cmyk = read_pixels(source, animated)
+    pages, cmyk = read_pixels(source, animated, tags[source])
     expected = [unspeckle.despeckle(page, level=level, alpha=not cmyk) for page in pages]
-    found, _ = read_pixels(result, animated)
+    found, _ = read_pixels(result, animated, tags[result])
     if animated:  # What a transparent pixel of a composed frame hides is the viewer's business.
         expected, found = ([page * (page[..., 3:] > 0) for page in side] for side in (expected, found))
     if len(found) != len(expected) or not all(map(np.array_equal, found, expected)):

@@ -2,7 +2,10 @@
 
 import io
 import sys
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import click
@@ -40,15 +43,26 @@ def run_batch(declared: Filter, settings: dict[str, Any], request: Request) -> i
     pool = ThreadPoolExecutor(recipe.threads)
     try:
         futures = [pool.submit(_run_task, recipe, task, request, reporter) for task in plan.tasks]
-        for future in as_completed(futures):
-            reporter.file_done(future.result())
+        for outcome in _as_completed(futures):
+            reporter.file_done(outcome)
     finally:
-        # After Ctrl-C there is no waiting for the pages in work: nothing of them is on disk yet.
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(cancel_futures=True)
         reporter.close()
     outcomes = [future.result() for future in futures]
     reporter.summarise(outcomes)
     return int(any(outcome.error for outcome in outcomes))
+
+
+def _as_completed(futures: list[Future[Outcome]]) -> Iterator[Outcome]:
+    """Wakes now and then: Python handles a signal on this thread only, whichever thread it was sent to."""
+    finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
+    for future in futures:
+        future.add_done_callback(finished.put)
+    remaining = len(futures)
+    while remaining:
+        with suppress(Empty):
+            yield finished.get(timeout=0.02).result()
+            remaining -= 1
 
 
 def _run_task(recipe: Recipe, task: Task, request: Request, reporter: Reporter) -> Outcome:

@@ -170,16 +170,31 @@ class Writer(ImageWriter[Page]):
         difference = np.where(shown == under, 0, shown)
         for picture in (difference, shown):
             if np.isin(picture[wrong], colours).all():
-                order = colours.argsort(kind="stable")
-                indices[wrong] = order[colours.searchsorted(picture[wrong], sorter=order)]
+                indices[wrong] = _index(picture[wrong], colours)
                 return Drawn(frame, indices, under, shown)
         for picture in (difference, shown):
-            colours = np.unique(picture[inside])
-            if len(colours) <= 256:
-                indices[inside] = colours.searchsorted(picture[inside])
-                frame = frame._replace(table=_rgba(colours)[:, :3], transparent=None if colours[0] else 0)
+            needed = np.unique(picture[inside])
+            if len(needed) <= 256:
+                colours = _make_room(colours, needed)
+                indices[inside] = _index(picture[inside], colours)
+                transparent = int(colours.argmin()) if 0 in colours else None
+                frame = frame._replace(table=_rgba(colours)[:, :3], transparent=transparent)
                 return Drawn(frame, indices, under, shown)
         raise ImageError("GIF cannot hold more than 256 colours in a frame; use PNG or WebP")
+
+
+def _index(words: Array, colours: Array) -> Array:
+    order = colours.argsort(kind="stable")
+    return order[colours.searchsorted(words, sorter=order)]
+
+
+def _make_room(colours: Array, needed: Array) -> Array:
+    """A palette with all `needed` colours, in which those that were there keep their place."""
+    present = np.isin(needed, colours)
+    free = np.setdiff1d(np.arange(max(len(colours), len(needed))), _index(needed[present], colours))
+    palette = np.pad(colours, (0, max(0, len(needed) - len(colours))))
+    palette[free[: np.count_nonzero(~present)]] = needed[~present]
+    return palette
 
 
 def _shown(page: Page) -> Array:

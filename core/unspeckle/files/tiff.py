@@ -179,7 +179,7 @@ class Writer(ImageWriter[list[Directory]]):
         if page.extra is not None:
             samples = np.concatenate([samples, page.extra], axis=2)
         if directory.number(Tag.COMPRESSION, 1) not in coding.WRITABLE:
-            _use_deflate(directory, samples)
+            _use_deflate(directory)
         coding.encode_samples(directory, samples)
         return [*before, directory, *after]
 
@@ -187,12 +187,12 @@ class Writer(ImageWriter[list[Directory]]):
         write_directories(stream, (directory for group in pages for directory in group))
 
 
-def _use_deflate(directory: Directory, samples: Array) -> None:
-    directory.remove(Tag.FILL_ORDER, *coding.JPEG_TAGS)
+def _use_deflate(directory: Directory) -> None:
+    directory.remove(Tag.FILL_ORDER, Tag.PREDICTOR, *coding.JPEG_TAGS)
     directory.put(Tag.COMPRESSION, SHORT, [coding.DEFLATE])
     if directory.number(Tag.PHOTOMETRIC) == YCBCR:
         directory.put(Tag.PHOTOMETRIC, SHORT, [RGB])
-    if samples.dtype.kind == "u" and directory.number(Tag.PHOTOMETRIC) != PALETTE:
+    if directory.number(Tag.BITS) in (8, 16) and directory.number(Tag.PHOTOMETRIC) != PALETTE:
         directory.put(Tag.PREDICTOR, SHORT, [2])
 
 
@@ -219,7 +219,7 @@ def _describe(page: Page) -> Directory:
     if bits == 1:
         directory.put(Tag.COMPRESSION, SHORT, [coding.GROUP_4])
     else:
-        _use_deflate(directory, pixels)
+        _use_deflate(directory)
     _add_metadata(directory, metadata)
     return directory
 

@@ -12,13 +12,13 @@ from unspeckle.files.page import Data
 from unspeckle.files.samples import pack_rows, with_channel_axis
 from unspeckle.files.tiff_directory import LONG, SHORT, Directory, Tag, read_directories, to_bytes
 
-UNCOMPRESSED, GROUP_4, OLD_JPEG, DEFLATE = 1, 4, 6, 8
+UNCOMPRESSED, GROUP_4, OLD_JPEG, DEFLATE, _PACKBITS = 1, 4, 6, 8, 32773
 FAX = (2, 3, GROUP_4)
 JPEG = (OLD_JPEG, 7)
 # With lossy JPEG, JPEG 2000, JPEG XR, WebP and JPEG XL.
 LOSSY = (*JPEG, 34892, 33003, 33005, 34712, 22610, 34934, 34927, 50001, 50002, 52546)
-_ENCODERS = {5: "lzw", DEFLATE: "deflate", 32773: "packbits", 32946: "deflate", 34925: "lzma", 50000: "zstd"}
-WRITABLE = (UNCOMPRESSED, *FAX, *_ENCODERS)
+_ENCODERS = {5: "lzw", DEFLATE: "deflate", 32946: "deflate", 34925: "lzma", 50000: "zstd"}
+WRITABLE = (UNCOMPRESSED, _PACKBITS, *FAX, *_ENCODERS)
 
 _STRIP_TAGS = (Tag.STRIP_OFFSETS, Tag.STRIP_SIZES, Tag.ROWS_PER_STRIP)
 _TILE_TAGS = (Tag.TILE_OFFSETS, Tag.TILE_SIZES, Tag.TILE_WIDTH, Tag.TILE_HEIGHT)
@@ -39,6 +39,8 @@ def decode_samples(page: Directory, data: Data, index: int) -> Array:
     if compression == OLD_JPEG:
         return _decode_old_jpeg(page, data, index)
     _check_complete(page)
+    if page.number(Tag.PREDICTOR, 1) != 1 and compression in (UNCOMPRESSED, _PACKBITS, *FAX):
+        page.remove(Tag.PREDICTOR)  # Left over from an earlier coding. libtiff ignores it; tifffile does not.
     alone = to_bytes(page.only(CODING_TAGS))
     if compression in FAX:
         # libtiff takes half the time here, and spares importing tifffile.
@@ -80,6 +82,8 @@ def _check_complete(page: Directory) -> None:
 def encode_samples(page: Directory, samples: Array) -> None:
     """Put (H, W, samples per pixel) into `page`, coded as its tags say."""
     compression = page.number(Tag.COMPRESSION, UNCOMPRESSED)
+    if page.number(Tag.PREDICTOR, 1) > 3:
+        page.remove(Tag.PREDICTOR)
     if compression in FAX:
         page.remove(*_TILE_TAGS)
         blocks = _encode_fax(page, samples[..., 0], compression)
@@ -120,17 +124,15 @@ def _cut(page: Directory, samples: Array) -> Iterator[Array]:
 
 def _encode_block(page: Directory, block: Array, compression: int) -> bytes:
     order, bits, predictor = page.dialect.order, page.number(Tag.BITS, 1), page.number(Tag.PREDICTOR, 1)
-    if _ENCODERS.get(compression) in (None, "packbits") or bits % 8 or predictor not in (2, 3):
-        page.remove(Tag.PREDICTOR)
-    elif predictor == 2:
+    if predictor == 2:
         integers = block.view(f"u{block.itemsize}")
         block = np.diff(integers, axis=1, prepend=np.zeros_like(integers[:, :1]))
-    else:
+    elif predictor == 3:
         # The result is a shuffle of bytes that no byte order applies to.
         block, order = imagecodecs.floatpred_encode(np.ascontiguousarray(block), axis=-2), "="
     rows = pack_rows(block, bits, order)
     if compression == UNCOMPRESSED:
         return rows.tobytes()
-    if _ENCODERS[compression] == "packbits":
+    if compression == _PACKBITS:
         return bytes(imagecodecs.packbits_encode(rows, axis=-1))
     return bytes(getattr(imagecodecs, f"{_ENCODERS[compression]}_encode")(rows.tobytes()))
