@@ -95,6 +95,16 @@ def go_wrong(width, height, pixels):
         "nothing to change": attempt([plain], level=0),
         "nothing to select": attempt([plain], level=0, output="select"),
     }
+    if hasattr(Gimp, "VectorLayer"):  # Since GIMP 3.2.
+        path = Gimp.Path.new(image, "path")
+        image.insert_path(path, None, 0)
+        vector = Gimp.VectorLayer.new(image, path)
+        image.insert_layer(vector, None, 0)
+        answers["vector"] = attempt([vector])
+        text.rasterize()
+    else:
+        text.invert(False)  # Any painting rasterizes it.
+    answers["rasterized text"] = attempt([text])
     with _python("/nowhere/é/python"):
         answers["missing environment"] = attempt([plain])
     with _python("/usr/bin/python3"):

@@ -10,7 +10,7 @@ from unspeckle.parameters import FILTERS
 
 from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
 
-DTYPES = {"U8": "u1", "U16": "u2", "U32": "u4", "HALF": "f2", "FLOAT": "f4"}
+DTYPES = {"U8": "u1", "U16": "u2", "U32": "u4", "HALF": "f2", "FLOAT": "f4", "DOUBLE": "f8"}
 SELECTIONS = {"unselected": None, "hard": disc(0), "feathered": disc(40)}
 SETTINGS = {
     "clean": {"strength": 1.5},
@@ -92,7 +92,7 @@ def differs(before, after):
 
 
 def make_matrix():
-    precisions = [f"{bits}_{curve}" for bits, curve in product(DTYPES, ("NON_LINEAR", "LINEAR"))]
+    precisions = [f"{bits}_{curve}" for bits, curve in product(list(DTYPES)[:-1], ("NON_LINEAR", "LINEAR"))]
     images = [*product(("RGB", "GRAY"), precisions), ("INDEXED", "U8_NON_LINEAR")]
     cases = {}
     # Each image meets each selection and each filter; which with which turns from image to image.
@@ -103,6 +103,7 @@ def make_matrix():
         "adobe-rgb": Case("RGB", "U8_NON_LINEAR", disc(40), "despeckle", profile="new_rgb_adobe"),
         "grey-lab-curve": Case("GRAY", "U16_NON_LINEAR", None, "clean", profile="new_d50_gray_lab_trc"),
         "perceptual": Case("RGB", "FLOAT_PERCEPTUAL", disc(40), "despeckle"),
+        "double": Case("RGB", "DOUBLE_LINEAR", disc(40), "despeckle"),
         "labels": Case("INDEXED", "U8_NON_LINEAR", None, "despeckle", {"labels": True}),
     }
 

@@ -52,9 +52,18 @@ def test_a_failure_says_why_and_leaves_the_image_and_its_history_alone(mishaps, 
     assert answer["no process left"]
 
 
-def test_the_next_call_works(mishaps):
-    assert mishaps["afterwards"]["pixels"] > 0
-    assert not mishaps["afterwards"]["untouched"]
+def test_a_vector_layer_is_refused_where_gimp_has_them(gimp, mishaps):
+    if gimp.version.startswith("3.0."):
+        assert "vector" not in mishaps
+    else:
+        assert "rasterize it first" in mishaps["vector"]["error"]
+        assert mishaps["vector"]["untouched"]
+
+
+@pytest.mark.parametrize("case", ["rasterized text", "afterwards"])
+def test_following_the_advice_works(mishaps, case):
+    assert mishaps[case]["pixels"] > 0
+    assert not mishaps[case]["untouched"]
 
 
 @pytest.mark.parametrize("case", ["nothing to change", "nothing to select"])
