@@ -124,7 +124,9 @@ def _locked_channels(layer: Gimp.Drawable) -> list[int]:
     writable = [image.get_component_active(component) for component in components]
     if layer.has_alpha():
         locked = any(isinstance(item, Gimp.Layer) and item.get_lock_alpha() for item in _with_owners(layer))
-        writable.append(image.get_component_active(kind.ALPHA) and not locked)
+        # Asking about alpha is an error unless the image is RGB.
+        is_active = not layer.is_rgb() or image.get_component_active(kind.ALPHA)
+        writable.append(is_active and not locked)
     return [channel for channel, is_writable in enumerate(writable) if not is_writable]
 
 

@@ -35,11 +35,12 @@ with Client("desktop.socket") as connection:
 
 
 @contextmanager
-def open_desktop(gimp):
+def open_screen(folder):
+    """Yield a new X display with a window manager, and a function to start programs that end with it."""
     chroot.require_programs(Xvfb="xvfb", openbox="openbox", xdotool="xdotool")
     Path("/tmp/.X11-unix").mkdir(exist_ok=True)
     with ExitStack() as stack:
-        log = stack.enter_context((gimp.folder / "desktop.log").open("w"))
+        log = stack.enter_context((folder / "desktop.log").open("w"))
 
         def start(arguments, **options):
             options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options}
@@ -49,7 +50,13 @@ def open_desktop(gimp):
 
         screen = start(["Xvfb", "-displayfd", "1", "-screen", "0", "1440x900x24"], stdout=subprocess.PIPE)
         display = f":{int(screen.stdout.readline())}"
-        start(["openbox"], env={**os.environ, "DISPLAY": display, "HOME": str(gimp.folder)})
+        start(["openbox"], env={**os.environ, "DISPLAY": display, "HOME": str(folder)})
+        yield display, start
+
+
+@contextmanager
+def open_desktop(gimp):
+    with open_screen(gimp.folder) as (display, start), ExitStack() as stack:
         listener = stack.enter_context(Listener(str(gimp.folder / "desktop.socket")))
         listener._listener._socket.settimeout(300)
         start(gimp.command(as_module(SERVER), display=display))

@@ -30,8 +30,9 @@ def painted(ink, channels, dtype, seed=0):
     pixels[-12:] = np.linspace(0.8, 0.95, ink.shape[1])[:, None]
     if channels % 2 == 0:
         pixels[..., -1] = 1
-        pixels[:9, :30] = rng.random((9, 30, channels))  # Colours hidden under transparency.
-        pixels[:9, :30, -1] = 0
+        pixels[-40:-20, :60] = rng.random((20, 60, channels))  # Colours hidden under transparency.
+        pixels[-40:-20, :60, -1] = 0
+        pixels[-35, 55, -1], pixels[-45, 70, -1] = 1, 0  # A speck and a pinhole in alpha.
     return scaled(pixels if channels > 1 else pixels[..., 0], dtype)
 
 

@@ -104,7 +104,7 @@ def go_wrong(width, height, pixels):
         text.rasterize()
     else:
         text.invert(False)  # Any painting rasterizes it.
-    answers["rasterized text"] = attempt([text])
+    answers["rasterized text"] = attempt([text], level=12)
     with _python("/nowhere/é/python"):
         answers["missing environment"] = attempt([plain])
     with _python("/usr/bin/python3"):

@@ -98,10 +98,10 @@ def test_explains_what_the_settings_come_to(pixels, name, settings, words):
 
 
 @pytest.mark.parametrize("threshold", [-1.5, -4.0, -5.0, -10.0, -100.0])
-def test_the_stated_width_is_the_widest_gap_that_one_round_closes(threshold):
+def test_the_stated_width_is_the_widest_gap_that_closes(threshold):
     def closes(width):
         bars = np.pad(np.zeros((2000, width), bool), ((0, 0), (5, 5)), constant_values=True)
-        return unspeckle.remove_holes(bars, threshold=threshold, max_iterations=1)[1000].all()
+        return unspeckle.remove_holes(bars, threshold=threshold)[1000].all()
 
     explanation = Loaded(TWO_GREYS).words("mask", hole_threshold=threshold)["explanation"]
     stated = int(explanation.split("closes gaps up to about ")[1].split()[0])

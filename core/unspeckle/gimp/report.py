@@ -1,5 +1,7 @@
 """Says in plain words what a filter's settings do to a picture."""
 
+import math
+
 from unspeckle.gimp.picture import Picture, Settings
 from unspeckle.parameters import CLEAN, DESPECKLE, MASK, SELECTION, Filter
 
@@ -94,11 +96,8 @@ def _mask(settings: Settings) -> str:
 
 
 def _width_that_goes(depth: float) -> int:
-    """The widest run whose middle sags by less than `depth`: a run of n sags by (n + 1) ** 2 // 4."""
-    width = int(2 * depth**0.5)
-    while width and (width + 1) ** 2 // 4 >= depth:
-        width -= 1
-    return width
+    """The widest long gap or strand that goes. One of width n sags by (n + 1) ** 2 / 4 along its sides."""
+    return max(math.ceil(2 * math.sqrt(depth)) - 2, 0)
 
 
 def _mask_choice(settings: Settings, picture: Picture) -> str:

@@ -44,7 +44,9 @@ def _has_dense_dots(tone: NDArray[np.int32]) -> bool:
     height, width = tone.shape
 
     def unlike(down: int, across: int) -> NDArray[np.bool_]:
-        return np.not_equal(tone[1:-1, 1:-1], tone[1 + down : height - 1 + down, 1 + across : width - 1 + across])
+        return np.not_equal(
+            tone[1:-1, 1:-1], tone[1 + down : height - 1 + down, 1 + across : width - 1 + across]
+        )
 
     # A halftone dot has one first pixel in reading order. Dithered pixels touch, but only by their corners.
     dots = unlike(0, -1) & unlike(-1, 0) & (unlike(-1, -1) & unlike(-1, 1) | unlike(0, 1) & unlike(1, 0))
