@@ -32,12 +32,12 @@ ORIENTATIONS = (
 # ExifTool's tags that only say where and how the pixel data is laid out.
 LAYOUT = re.compile(
     r"^(SourceFile|System:|ExifTool:|Composite:)|:(Strip\w+|Tile(Offsets|ByteCounts)|RowsPerStrip"
-    r"|T[46]Options|ImageLength|ThumbnailOffset)$"
+    r"|T[46]Options|ImageLength|ThumbnailOffset|ProfileDataOffset)$"
 )
 # What a lossless copy of a lossy file must keep, in whatever group its format puts it.
 # ExifTool calls the JPEG strip of a TIFF its preview.
 PORTABLE = re.compile(
-    r"^(IFD0|ExifIFD|GPS|XMP[\w-]*|ICC[\w-]*):(?!Compression|JPEG|PreviewImage|YCbCr|Photometric|FillOrder)"
+    r"^(IFD0|ExifIFD|GPS|XMP[\w-]*|ICC[\w-]*):(?!Compression|JPEG|PreviewImage|YCbCr|ReferenceBlack|Photometric|FillOrder)"
 )
 TIFFINFO = re.compile(
     r"^ *(?:Image Width|Resolution|Bits/Sample|Sample Format|Compression Scheme|Photometric Interpretation"
@@ -52,6 +52,10 @@ def run(*command, check=True):
 
 def read_pixels(path, animated, tags):
     """Each page as it is displayed, in 16-bit RGBA or CMYK, and whether that is CMYK."""
+    if tags.get("IFD0:PlanarConfiguration") == 2 and "IFD0:ExtraSamples" in tags:
+        with tempfile.NamedTemporaryFile(suffix=".tif") as copy:  # ImageMagick 6 misses a plane of alpha.
+            run("tiffcp", "-t", "-p", "contig", path, copy.name)
+            return read_pixels(copy.name, animated, {**tags, "IFD0:PlanarConfiguration": 1})
     # ImageMagick 6 does not read the EXIF of a PNG.
     orient = ["-orient", ORIENTATIONS[tags.get("IFD0:Orientation", 1) - 1]] * (tags["File:FileType"] == "PNG")
     steps = ["convert", path, *["-coalesce"] * animated, *orient, "-auto-orient"]

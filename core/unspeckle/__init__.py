@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from unspeckle.files.process import filter_file as filter_file
+    from unspeckle.files.call import filter_file as filter_file
     from unspeckle.filters.clean import clean as clean
     from unspeckle.filters.despeckle import despeckle as despeckle
     from unspeckle.filters.height import denoise_mask as denoise_mask
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "clean": "filters.clean",
-    "filter_file": "files.process",
+    "filter_file": "files.call",
     "clean_selection": "filters.selection",
     "denoise_mask": "filters.height",
     "despeckle": "filters.despeckle",

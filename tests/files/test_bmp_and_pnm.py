@@ -92,3 +92,9 @@ def test_labels_are_the_stored_numbers_at_any_maximum(tmp_path):
     source.write_bytes(b"P5 53 37 20\n" + speckled().tobytes())
     result = despeckled(source, ".png", labels=True, ignore=2)
     assert_array_equal(pixels(result), despeckle(speckled(), labels=True, ignore=2))
+
+
+def test_a_raw_header_with_windows_line_ends_does_not_shift_the_pixels(tmp_path):
+    source = tmp_path / "in.ppm"
+    source.write_bytes(b"P6\r\n53 37\r\n255\r\n" + COLOURS[speckled()].tobytes())
+    assert_array_equal(pixels(despeckled(source, ".png")), despeckle(COLOURS[speckled()]))

@@ -140,3 +140,8 @@ def test_webp_keeps_what_transparency_hides(tmp_path):
     picture = NOISE * np.array([1, 1, 1, 0], np.uint8)
     Image.fromarray(picture).save(tmp_path / "in.webp", lossless=True, exact=True)
     assert_array_equal(pixels(despeckled(tmp_path / "in.webp")), picture)
+
+
+def test_no_resolution_is_invented_for_a_jpeg(tmp_path):
+    Image.fromarray(speckled()).save(tmp_path / "in.jpg", exif=exif())
+    assert "dpi" not in Image.open(despeckled(tmp_path / "in.jpg", ".png")).info

@@ -178,3 +178,17 @@ def test_a_stack_stays_in_one_piece_for_imagej(source):
     stack = np.array([speckled(seed=seed) for seed in range(3)])
     tifffile.imwrite(source, stack, imagej=True)
     assert_array_equal(tifffile.memmap(despeckled(source), mode="r"), [despeckle(page) for page in stack])
+
+
+def test_a_tiled_fax_stays_tiled(source):
+    picture = speckled(2) > 0
+    source.write_bytes(imagecodecs.tiff_encode(picture, compression=4, photometric=1, tile=(16, 32)))
+    assert_array_equal(pixels(filtered_with_tags_intact(source)), despeckle(picture))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (9, 1), (3, 3), (4, 2)])
+@pytest.mark.parametrize(("mode", "compression"), [("1", "group4"), ("L", "packbits"), ("RGB", "tiff_lzw")])
+def test_tiny_pages_are_not_mistaken_for_channels(source, shape, mode, compression):
+    Image.fromarray(speckled(2, shape=shape) > 0).convert(mode).save(source, compression=compression)
+    for suffix in ".tif", ".png", ".bmp", ".gif", ".webp", ".pnm":
+        assert_array_equal(pixels(despeckled(source, suffix), mode), despeckle(pixels(source)))

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -16,7 +17,7 @@ from unspeckle.cli.request import STANDARD_STREAM, Request
 from unspeckle.files.errors import explain
 from unspeckle.files.masks import read_area
 from unspeckle.files.parallel import available_cores
-from unspeckle.files.process import Recipe, process
+from unspeckle.files.process import Recipe, load_filter, process
 from unspeckle.parameters import Filter
 
 
@@ -39,10 +40,13 @@ def run_batch(declared: Filter, settings: dict[str, Any], request: Request) -> i
         max_pixels=request.max_pixels,
         threads=request.jobs or available_cores(),
     )
+    # Pillow frets about metadata that is only copied here.
+    warnings.filterwarnings("ignore", module="PIL")
     reporter = Reporter(request, plan)
     pool = ThreadPoolExecutor(recipe.threads)
     try:
         futures = [pool.submit(_run_task, recipe, task, request, reporter) for task in plan.tasks]
+        load_filter(declared)  # While the first pages are being decoded.
         for outcome in _as_completed(futures):
             reporter.file_done(outcome)
     finally:

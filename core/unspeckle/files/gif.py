@@ -75,6 +75,7 @@ class Reader(ImageReader):
                 self.plays = repeats and repeats + 1
             else:
                 self.own_parts.append(f"GIF extension {body[:11].decode('latin-1')!r}")
+        self.own_parts += ["what follows the last frame"] * (gif.tail != b";")
         self.metadata = Metadata(comment=b"\n".join(comments))
 
     def pages(self) -> Iterator[Page]:

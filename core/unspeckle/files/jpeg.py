@@ -10,7 +10,7 @@ from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
 from unspeckle.files.errors import ImageError
 from unspeckle.files.formats import PNG, TIFF
-from unspeckle.files.metadata import EXIF_PREFIX
+from unspeckle.files.metadata import EXIF_PREFIX, read_exif
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
 
 # Segments that are read into `Metadata`, or that describe the coding.
@@ -46,12 +46,14 @@ class Reader(ImageReader):
     def pages(self) -> Iterator[Page]:
         info = self.image.info
         metadata = Metadata(
-            dpi=(float(info["dpi"][0]), float(info["dpi"][1])) if all(info.get("dpi", [0])) else None,
             icc=info.get("icc_profile") or b"",
             exif=info.get("exif", b"").removeprefix(EXIF_PREFIX),
             xmp=info.get("xmp", b""),
             comment=b"\n".join(body.rstrip(b"\0") for name, body in self.image.applist if name == "COM"),
         )
+        # Pillow's own figure is 72 where a file has none.
+        dpi = info["dpi"] if info.get("jfif_unit") in (1, 2) else (exif := read_exif(metadata)) and exif.dpi()
+        metadata = metadata._replace(dpi=dpi if dpi and all(dpi) else None)
         yield Page(np.asarray(self.image), metadata, cmyk=self.image.mode == "CMYK")
 
 

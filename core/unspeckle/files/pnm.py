@@ -51,7 +51,7 @@ def _end_of(pattern: re.Pattern[bytes], reader: ImageReader, start: int) -> int:
 class Reader(ImageReader):
     def read_headers(self) -> None:
         self.rasters: list[tuple[Header, int, int]] = []
-        position = 0
+        position = end = 0
         while match := _HEADER.match(self.data, position):
             header = Header(match[0], *(int(number) for number in match.groups() if number))
             self.admit(header.width, header.height)
@@ -60,11 +60,17 @@ class Reader(ImageReader):
             size = header.height * -(-header.width * header.channels * header.bits // 8)
             if header.plain:
                 size = _end_of(_PLAIN_RASTER, self, match.end()) - match.end()
-            self.rasters.append((header, match.end(), size))
-            position = _end_of(_SPACE, self, match.end() + size)
-        self.trailer = self.data[position:]
-        if not self.rasters or re.match(rb"P[1-6]", self.trailer):
+            start = match.end()
+            # One white space ends a header, but some programs on Windows write two.
+            if self.data[start - 1 : start + 1] == b"\r\n" and start + 1 + size == len(self.data):
+                header, start = header._replace(text=header.text + b"\n"), start + 1
+            self.rasters.append((header, start, size))
+            end = start + size
+            position = _end_of(_SPACE, self, end)
+        if not self.rasters or re.match(rb"P[1-6]", self.data[position : position + 2]):
             raise DamagedError("a header is incomplete")
+        self.trailer = self.data[end:]
+        self.own_parts += ["trailing data"] * bool(self.trailer.strip())
         self.count = len(self.rasters)
 
     def pages(self) -> Iterator[Page]:

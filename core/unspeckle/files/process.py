@@ -1,7 +1,6 @@
-"""Filter a file into a file."""
+"""One file on its way through a filter, for the command and the library alike."""
 
 import io
-import os
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -11,23 +10,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 import unspeckle
 from unspeckle.arrays import Array
 from unspeckle.files import atomic, formats
 from unspeckle.files.convert import check_pages_fit, convert
 from unspeckle.files.errors import ImageError
 from unspeckle.files.formats import MAX_PIXELS, Format
-from unspeckle.files.masks import check_same_size, read_area
+from unspeckle.files.masks import check_same_size
 from unspeckle.files.opening import make_writer, open_image, read_pages
 from unspeckle.files.page import ImageReader, ImageWriter, Page
-from unspeckle.files.parallel import available_cores, map_in_order, reserve_threads
+from unspeckle.files.parallel import map_in_order, reserve_threads
 from unspeckle.files.view import View, put_back, view
-from unspeckle.parameters import CLEAN, DESPECKLE, MASK, Filter
+from unspeckle.parameters import MASK, Filter
 
-FILE_FILTERS = {declared.name: declared for declared in (CLEAN, DESPECKLE, MASK)}
 _loading = threading.Lock()
 
 
@@ -63,62 +58,6 @@ class Recipe:
     threads: int = 1
 
 
-def filter_file(
-    source: str | os.PathLike[str],
-    destination: str | os.PathLike[str] | None = None,
-    *,
-    filter: str = "clean",
-    format: str | None = None,
-    overwrite: bool = False,
-    in_place: bool = False,
-    dry_run: bool = False,
-    changes: str | os.PathLike[str] | None = None,
-    protect: str | os.PathLike[str] | ArrayLike | None = None,
-    max_pixels: int = MAX_PIXELS,
-    **settings: Any,
-) -> FileReport:
-    """Filter every page or frame of an image file, and keep all else in it.
-
-    Args:
-        source: A PNG, TIFF, BMP, GIF, PNM, WebP or JPEG file.
-        destination: The file to write. Its extension names the format. Leave it out with `in_place`.
-        filter: "clean", "despeckle" or "mask".
-        format: A format such as "png", whatever the extension.
-        overwrite: Whether `destination` and `changes` may replace existing files.
-        in_place: Replace `source`. A lossy one is refused.
-        dry_run: Count, and write nothing but `changes`.
-        changes: A PNG file for a picture of what was removed and filled. Pages are numbered.
-        protect: A mask file, or an (H, W) array, that is white or true where nothing may change.
-        max_pixels: Refuse a larger page before decoding it.
-        settings: The filter's own keywords, such as `level=4`.
-
-    Raises:
-        ValueError: The file is damaged, or cannot be written as asked. Nothing was written.
-        OSError: It cannot be opened, or the disk is full.
-    """
-    if filter not in FILE_FILTERS:
-        raise ValueError(f"filter must be one of {', '.join(map(repr, FILE_FILTERS))}, not {filter!r}")
-    if (destination is not None) == in_place and (in_place or not dry_run):
-        raise ValueError("give either a destination or in_place=True")
-    if in_place and format:
-        raise ValueError("in_place=True keeps the file's format, so it cannot be used with format")
-    output = None if destination is None else Path(destination)
-    if isinstance(protect, str | os.PathLike):
-        protect = read_area(Path(protect), max_pixels)
-    recipe = Recipe(
-        FILE_FILTERS[filter],
-        settings,
-        formats.named_format(format, output),
-        overwrite,
-        in_place,
-        dry_run,
-        None if protect is None else ~np.asarray(protect, bool),
-        max_pixels,
-        available_cores(),
-    )
-    return process(recipe, Path(source), output, None if changes is None else Path(changes))
-
-
 def process(
     recipe: Recipe,
     source: Path | bytes,
@@ -132,7 +71,7 @@ def process(
     # The source is closed before the output takes its name, as Windows demands for --in-place.
     with ExitStack() as output, open_image(source, recipe.max_pixels) as reader:
         job = _Job(recipe, reader, source, changes)
-        if destination is not None:
+        if destination is not None or recipe.format:
             job.choose_format(destination)
         with (
             reserve_threads(min(recipe.threads, reader.count), reader.largest_page) as threads,
@@ -167,8 +106,6 @@ def _load_filter(declared: Filter) -> Callable[..., Array]:
 
 
 class _Job:
-    """One file on its way through."""
-
     def __init__(
         self, recipe: Recipe, reader: ImageReader, source: Path | bytes, changes: Path | None
     ) -> None:
@@ -187,7 +124,7 @@ class _Job:
             raise ImageError(f"{path} is the input; only --in-place replaces that")
         atomic.check_writable(path, replace=self.recipe.overwrite)
 
-    def choose_format(self, destination: Path | io.BytesIO) -> None:
+    def choose_format(self, destination: Path | io.BytesIO | None) -> None:
         reader, format, notes = self.reader, self.format, self.report.notes
         if self.recipe.in_place and reader.lossy:
             raise ImageError(

@@ -153,16 +153,11 @@ def _invert_tone(page: Page) -> Array:
 
 
 def _read_metadata(directory: Directory) -> Metadata:
-    across, down = directory.numbers(Tag.X_RESOLUTION), directory.numbers(Tag.Y_RESOLUTION)
-    per_inch = {2: 1, 3: 2.54}.get(directory.number(Tag.RESOLUTION_UNIT, 2))
-    dpi = None
-    if per_inch and len(across) == len(down) == 2 and all(across + down):
-        dpi = per_inch * across[0] / across[1], per_inch * down[0] / down[1]
     described = directory.only(_EXIF_TAGS)
     if described.number(Tag.ORIENTATION) == 1:
         described.remove(Tag.ORIENTATION)
     exif = to_bytes(_as_classic(described)) if described.fields else b""
-    return Metadata(dpi, directory.raw(Tag.ICC), exif, directory.raw(Tag.XMP))
+    return Metadata(directory.dpi(), directory.raw(Tag.ICC), exif, directory.raw(Tag.XMP))
 
 
 def _as_classic(directory: Directory) -> Directory:

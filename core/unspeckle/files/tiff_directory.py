@@ -118,6 +118,13 @@ class Directory:
     def raw(self, tag: int) -> bytes:
         return self.fields[tag].raw if tag in self.fields else b""
 
+    def dpi(self) -> tuple[float, float] | None:
+        across, down = self.numbers(Tag.X_RESOLUTION), self.numbers(Tag.Y_RESOLUTION)
+        per_inch = {2: 1, 3: 2.54}.get(self.number(Tag.RESOLUTION_UNIT, 2))
+        if per_inch and len(across) == len(down) == 2 and all(across + down):
+            return per_inch * across[0] / across[1], per_inch * down[0] / down[1]
+        return None
+
     def put(self, tag: int, type: int, numbers: Sequence[int]) -> None:
         layout = f"{self.dialect.order}{len(numbers)}{_FIELD_TYPES[type][0]}"
         self.fields[tag] = Field(type, struct.pack(layout, *numbers))
@@ -151,7 +158,10 @@ def _read_chain(
         for tag, size_tag in _BLOCK_SIZES.items():
             if tag == Tag.JPEG_OFFSET and size_tag not in directory.fields:
                 continue
-            places = list(zip(directory.numbers(tag), directory.numbers(size_tag), strict=True))
+            starts, sizes = directory.numbers(tag), directory.numbers(size_tag)
+            if len(sizes) < len(starts):
+                raise DamagedError("the sizes of its strips or tiles are missing")
+            places = list(zip(starts, sizes, strict=False))
             if any(start + size > len(data) for start, size in places):
                 raise DamagedError
             if places and blocks:
@@ -194,7 +204,10 @@ def _read_fields(data: Data, dialect: Dialect, offset: int, strict: bool) -> tup
             directory.fields[tag] = Field(
                 type, value[:size] if size <= len(value) else take(data, start, size)
             )
-    (following,) = dialect.offset.unpack(take(data, offset + len(entries), dialect.offset.size))
+    offset += len(entries)
+    if not strict and offset + dialect.offset.size > len(data):
+        return directory, 0
+    (following,) = dialect.offset.unpack(take(data, offset, dialect.offset.size))
     return directory, following
 
 

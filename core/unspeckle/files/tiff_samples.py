@@ -84,11 +84,9 @@ def encode_samples(page: Directory, samples: Array) -> None:
     compression = page.number(Tag.COMPRESSION, UNCOMPRESSED)
     if page.number(Tag.PREDICTOR, 1) > 3:
         page.remove(Tag.PREDICTOR)
-    if compression in FAX:
-        page.remove(*_TILE_TAGS)
-        blocks = _encode_fax(page, samples[..., 0], compression)
-    else:
-        blocks = [_encode_block(page, block, compression) for block in _cut(page, samples)]
+    for options in page.fields.keys() & {Tag.T4_OPTIONS, Tag.T6_OPTIONS}:
+        page.put(options, LONG, [0])
+    blocks = [_encode_block(page, block, compression) for block in _cut(page, samples, compression)]
     if page.number(Tag.FILL_ORDER) == 2:
         blocks = [block.translate(_REVERSED_BITS) for block in blocks]
     tiled = Tag.TILE_WIDTH in page.fields
@@ -97,17 +95,7 @@ def encode_samples(page: Directory, samples: Array) -> None:
     page.blocks = {Tag.TILE_OFFSETS if tiled else Tag.STRIP_OFFSETS: blocks}
 
 
-def _encode_fax(page: Directory, bits: Array, compression: int) -> list[bytes]:
-    page.put(Tag.ROWS_PER_STRIP, LONG, [len(bits)])
-    for options in page.fields.keys() & {Tag.T4_OPTIONS, Tag.T6_OPTIONS}:
-        page.put(options, LONG, [0])
-    file = imagecodecs.tiff_encode(
-        np.ascontiguousarray(bits), compression=compression, rowsperstrip=len(bits)
-    )
-    return next(read_directories(bytes(file))).blocks[Tag.STRIP_OFFSETS]
-
-
-def _cut(page: Directory, samples: Array) -> Iterator[Array]:
+def _cut(page: Directory, samples: Array, compression: int) -> Iterator[Array]:
     height, width, count = samples.shape
     planes = np.split(samples, count, axis=2) if page.number(Tag.PLANAR) == 2 else [samples]
     across, down = page.number(Tag.TILE_WIDTH), page.number(Tag.TILE_HEIGHT)
@@ -117,12 +105,17 @@ def _cut(page: Directory, samples: Array) -> Iterator[Array]:
             for top in range(0, height, down):
                 yield from np.split(padded[top : top + down], padded.shape[1] // across, axis=1)
     else:
-        down = min(height, max(1, _STRIP_BYTES // planes[0][0].nbytes))
+        # Fax software, and tools that wrap pages in a PDF, want a single strip.
+        down = height if compression in FAX else min(height, max(1, _STRIP_BYTES // planes[0][0].nbytes))
         page.put(Tag.ROWS_PER_STRIP, SHORT if down < 2**16 else LONG, [down])
         yield from (plane[top : top + down] for plane in planes for top in range(0, height, down))
 
 
 def _encode_block(page: Directory, block: Array, compression: int) -> bytes:
+    if compression in FAX:
+        bilevel = np.ascontiguousarray(block[..., 0])
+        file = imagecodecs.tiff_encode(bilevel, compression=compression, rowsperstrip=len(block))
+        return next(read_directories(bytes(file))).blocks[Tag.STRIP_OFFSETS][0]
     order, bits, predictor = page.dialect.order, page.number(Tag.BITS, 1), page.number(Tag.PREDICTOR, 1)
     if predictor == 2:
         integers = block.view(f"u{block.itemsize}")

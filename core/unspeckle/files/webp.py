@@ -47,7 +47,9 @@ def _canvas_size(first: Chunk) -> tuple[int, int]:
 
 class Reader(ImageReader):
     def read_headers(self) -> None:
-        self.chunks = list(_read_chunks(self.data, 12, 8 + int.from_bytes(self.data[4:8], "little")))
+        end = 8 + int.from_bytes(self.data[4:8], "little")
+        self.chunks, self.trailer = list(_read_chunks(self.data, 12, end)), self.data[end:]
+        self.own_parts += ["trailing data"] * bool(self.trailer)
         self.admit(*_canvas_size(self.chunks[0]))
         frames = [body for kind, body in self.chunks if kind == b"ANMF"]
         inner = [kind for frame in frames for kind, _ in _read_chunks(frame, _FRAME_HEADER, len(frame))]
@@ -89,6 +91,7 @@ class Writer(ImageWriter[tuple[Page, Chunk]]):
         for chunk in chain(chunks[:split], [first], (chunk for _, chunk in frames), after):
             stream.write(chunk.pack())
         size = stream.tell() - 8
+        stream.write(self.original.trailer if self.original else b"")
         stream.seek(4)
         stream.write(struct.pack("<I", size))
 
