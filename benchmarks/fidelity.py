@@ -53,9 +53,10 @@ def run(*command, check=True):
 def read_pixels(path, animated, tags):
     """Each page as it is displayed, in 16-bit RGBA or CMYK, and whether that is CMYK."""
     if tags.get("IFD0:PlanarConfiguration") == 2 and "IFD0:ExtraSamples" in tags:
-        with tempfile.NamedTemporaryFile(suffix=".tif") as copy:  # ImageMagick 6 misses a plane of alpha.
-            run("tiffcp", "-t", "-p", "contig", path, copy.name)
-            return read_pixels(copy.name, animated, {**tags, "IFD0:PlanarConfiguration": 1})
+        with tempfile.TemporaryDirectory() as scratch:  # ImageMagick 6 misses a plane of alpha.
+            run("tiffcp", "-c", "none", path, f"{scratch}/planes.tif")
+            run("tiffcp", "-p", "contig", f"{scratch}/planes.tif", f"{scratch}/pixels.tif")
+            return read_pixels(f"{scratch}/pixels.tif", animated, {**tags, "IFD0:PlanarConfiguration": 1})
     # ImageMagick 6 does not read the EXIF of a PNG.
     orient = ["-orient", ORIENTATIONS[tags.get("IFD0:Orientation", 1) - 1]] * (tags["File:FileType"] == "PNG")
     steps = ["convert", path, *["-coalesce"] * animated, *orient, "-auto-orient"]
@@ -95,7 +96,12 @@ def problems(entry, level, tags):
     lossy = any("lossy" in note for note in entry["notes"])
     animated = entry["pages"] > 1 and entry["format"] != "TIFF"
     pages, cmyk = read_pixels(source, animated, tags[source])
-    expected = [unspeckle.despeckle(page, level=level, alpha=not cmyk) for page in pages]
+    # ImageMagick takes a TIFF's thumbnail for a page. It must come through unfiltered.
+    levels = [0 if tags[source].get(f"IFD{index}:SubfileType") == 1 else level for index in range(len(pages))]
+    expected = [
+        unspeckle.despeckle(page, level=each, alpha=not cmyk)
+        for page, each in zip(pages, levels, strict=True)
+    ]
     found, _ = read_pixels(result, animated, tags[result])
     if animated:  # What a transparent pixel of a composed frame hides is the viewer's business.
         expected, found = ([page * (page[..., 3:] > 0) for page in side] for side in (expected, found))

@@ -22,6 +22,8 @@ def main() -> None:
                 signal.signal(signal.Signals[name], _stop)
     try:
         unspeckle(prog_name="unspeckle")
+    except OSError as error:  # Such as a report that is redirected to a full disk.
+        sys.exit(f"error: {error}")
     finally:
         # Spares the interpreter from taking Numba apart object by object on its way out.
         gc.freeze()

@@ -137,3 +137,14 @@ def test_help_has_examples_and_loads_nothing_heavy(subcommand):
     assert "Examples:" in done.stdout
     assert "click" in imported
     assert not imported & {"numpy", "numba", "PIL", "tqdm"}
+
+
+def test_output_that_nobody_takes_is_a_failure_without_a_traceback(book):
+    for options in ["-o", "-"], ["--dry-run", "--json"]:
+        with open("/dev/full", "wb") as full:
+            done = subprocess.run(
+                [*COMMAND, "despeckle", book, *options], stdout=full, stderr=subprocess.PIPE
+            )
+        assert done.returncode != 0
+        assert done.stderr.startswith(b"error: ")
+        assert b"Traceback" not in done.stderr

@@ -77,7 +77,9 @@ def _run_task(recipe: Recipe, task: Task, request: Request, reporter: Reporter) 
         spool = io.BytesIO() if request.output == STANDARD_STREAM else None
         report = process(recipe, source, spool or task.output, task.changes, reporter.page_done)
         if spool:
-            sys.stdout.buffer.write(spool.getbuffer())
+            rest = spool.getbuffer()
+            while rest:  # Under PYTHONUNBUFFERED one write may take only a part.
+                rest = rest[sys.stdout.buffer.write(rest) :]
             sys.stdout.buffer.flush()
     except Exception as error:  # Whatever is wrong with one file, the others go on.
         return Outcome(task, error=explain(error))

@@ -1,5 +1,6 @@
 """Which files of a folder are pictures."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,11 +24,11 @@ def is_picture(path: Path) -> bool:
 
 
 def list_folder(
-    folder: Path, recursive: bool = False, leave_out: frozenset[Path] = frozenset()
+    folder: Path, recursive: bool = False, leave_out: frozenset[str] = frozenset()
 ) -> Iterator[Path]:
     """Hidden files, such as the ._ companions that macOS leaves, are no part of it."""
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or (path.is_dir() and path.resolve() in leave_out):
+        if path.name.startswith(".") or (path.is_dir() and os.path.realpath(path) in leave_out):
             continue
         if recursive and path.is_dir() and not path.is_symlink():
             yield from list_folder(path, recursive, leave_out)

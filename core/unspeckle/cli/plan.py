@@ -42,7 +42,7 @@ def make_plan(request: Request) -> Plan:
     format = formats.named_format(request.format, output.path if output and not output.is_folder else None)
     strays: list[Path] = []
     tasks = []
-    ours = frozenset(place.path.resolve() for place in (output, changes) if place)
+    ours = frozenset(os.path.realpath(place.path) for place in (output, changes) if place)
     for source, name in _find_inputs(request, ours, strays):
         if output and output.is_folder:
             destination: Path | None = output.path / _output_name(source, name, format, request)
@@ -82,7 +82,7 @@ class _Place(NamedTuple):
 
 
 def _find_inputs(
-    request: Request, ours: frozenset[Path], strays: list[Path]
+    request: Request, ours: frozenset[str], strays: list[Path]
 ) -> Iterator[tuple[Path | None, Path]]:
     """Each input, with the name it has below an output folder. One that is named twice comes once."""
     seen = set()

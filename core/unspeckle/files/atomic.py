@@ -34,7 +34,7 @@ def check_writable(path: Path, *, replace: bool) -> None:
 def write_atomically(path: Path, *, replace: bool, mode: int = 0o666) -> Iterator[IO[bytes]]:
     """A new file gets `mode`, less the umask. A replaced one keeps its permissions and its symlinks."""
     check_writable(path, replace=replace)
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".unspeckle-{os.urandom(8).hex()}.part")
     _unfinished.add(draft)

@@ -111,4 +111,5 @@ def named_format(name: str | None, destination: Path | None) -> Format | None:
         return None
     if found := format_by_suffix(destination):
         return found
-    raise ImageError(f"cannot write {destination.suffix} files; use one of {', '.join(SUFFIXES)}")
+    usual = ", ".join(known.suffixes[0] for known in FORMATS.values())
+    raise ImageError(f"cannot write {destination.suffix} files; use one of {usual}")

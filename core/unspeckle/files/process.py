@@ -1,6 +1,7 @@
 """One file on its way through a filter, for the command and the library alike."""
 
 import io
+import os
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -133,7 +134,7 @@ class _Job:
             )
         if isinstance(destination, Path) and not self.recipe.in_place:
             self._check_output(destination)
-            if destination.resolve() in map(Path.resolve, self.changes):
+            if os.path.realpath(destination) in map(os.path.realpath, self.changes):
                 raise ImageError(f"{destination} cannot be both the result and the picture of changes")
         self.writer = make_writer(reader, format)
         if not self.writer.original:
