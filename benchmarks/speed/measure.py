@@ -1,0 +1,52 @@
+"""Time calls side by side, weigh their memory, and print tables."""
+
+import statistics
+import time
+import tracemalloc
+
+
+def race(*calls, seconds=0.5, least=3):
+    """Return the best time of each call, in ms. They take turns, so that drift hits all alike."""
+    best = [float("inf")] * len(calls)
+    spent = [0.0] * len(calls)
+    turn = 0
+    while turn < least or (max(spent) < seconds and turn < 200):
+        for number, call in enumerate(calls):
+            # A call of many seconds gains nothing from being repeated.
+            if spent[number] < 10 * seconds or turn == 0 or best[number] < seconds:
+                start = time.perf_counter()
+                call()
+                taken = time.perf_counter() - start
+                best[number], spent[number] = min(best[number], taken), spent[number] + taken
+        turn += 1
+    return [1000 * taken for taken in best]
+
+
+def extra_bytes_per_pixel(function, image, **settings):
+    """The peak of all that a filter allocates, touched or not, less its result."""
+    tracemalloc.start()
+    result = function(image, **settings)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return (peak - result.nbytes) / (image.shape[0] * image.shape[1])
+
+
+def start_table(title, *columns):
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    print("|", " | ".join(number(cell) if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 3 else f"{value:.2f}"
+
+
+def summarise(name, ratios):
+    print(
+        f"\n{name}: geometric mean {number(statistics.geometric_mean(ratios))}x, "
+        f"median {number(statistics.median(ratios))}x, least {number(min(ratios))}x."
+    )
