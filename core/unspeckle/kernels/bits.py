@@ -95,3 +95,22 @@ def differing_pixels(one: Array, other: Array, first: int, depth: int, grid: tup
             differing &= differing - 1
         done += count
     return word
+
+
+@inline
+def copy_pixel(source: Array, pixel: int, target: Array, place: int, depth: int) -> None:
+    """Copy a pixel between flat byte arrays, in the largest pieces that its depth allows."""
+    read, write, stop = pixel * depth, place * depth, (place + 1) * depth
+    while write + 4 <= stop:
+        _copy_bytes(source, read, target, write, 4)
+        read, write = read + 4, write + 4
+    if depth & 2:
+        _copy_bytes(source, read, target, write, 2)
+    if depth & 1:
+        target[at(stop - 1)] = source[at((pixel + 1) * depth - 1)]
+
+
+@inline
+def _copy_bytes(source: Array, read: int, target: Array, write: int, count: int) -> None:
+    for byte in range(count):
+        target[at(write + byte)] = source[at(read + byte)]

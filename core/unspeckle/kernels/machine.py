@@ -14,29 +14,24 @@ _WORD = ir.IntType(64)
 _BLOCK = ir.VectorType(ir.IntType(8), 64)
 
 
-def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
     """Turn a function that emits LLVM code into one that kernels call. An operand of None is an array."""
 
-    def declare(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def declare(emit: Callable[..., Any]) -> Callable[..., int]:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            given = signature.args[0]
-            values = [
-                context.make_array(kind)(context, builder, value).data
-                if operand is None
-                else context.cast(builder, value, kind, operand)
-                for operand, kind, value in zip(
-                    operands,
-                    given,
-                    [builder.extract_value(arguments[0], i) for i in range(len(given))],
-                    strict=True,
-                )
-            ]
+            values = []
+            for index, (operand, given) in enumerate(zip(operands, signature.args[0], strict=True)):
+                value = builder.extract_value(arguments[0], index)
+                if operand is None:
+                    values.append(context.make_array(given)(context, builder, value).data)
+                else:
+                    values.append(context.cast(builder, value, given, operand))
             return emit(builder, *values)
 
         def typed(context: Any, *given: Any) -> Any:
             return result(types.StarArgTuple.from_types(given)), generate
 
-        return cast(Callable[..., Any], intrinsic(typed))
+        return cast(Callable[..., int], intrinsic(typed))
 
     return declare
 
@@ -76,12 +71,21 @@ def wrapping_sum_of_products(builder: Any, a: Any, b: Any, c: Any, d: Any) -> An
     return builder.add(builder.mul(a, b), builder.mul(c, d))
 
 
-@_instruction(types.int64, types.boolean, types.int64, types.int64)
-def pick(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """Choose without a jump, for conditions that the processor cannot guess."""
+def _select(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     chosen = builder.select(condition, if_true, if_false)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
     return chosen
+
+
+# These choose without a jump, for conditions that the processor cannot guess.
+pick = _instruction(types.int64, types.boolean, types.int64, types.int64)(_select)
+pick_float = _instruction(types.float64, types.boolean, types.float64, types.float64)(_select)
+
+
+@_instruction(types.int64, types.int64)
+def wide(builder: Any, number: Any) -> Any:
+    """Any integer as an int64. Numba would turn a sum of signed and unsigned numbers into a float."""
+    return number
 
 
 @_instruction(types.uint64, types.int64)

@@ -6,32 +6,43 @@ from typing import NamedTuple
 import numpy as np
 
 from unspeckle.arrays import Array
-from unspeckle.kernels.bits import clear_flag, flag_of, set_flag
+from unspeckle.kernels.bits import clear_flag, copy_pixel, flag_of, set_flag
 from unspeckle.kernels.colours import LABELS, Metric
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.machine import at, pick, trailing_zeros
+from unspeckle.kernels.machine import at, pick, trailing_zeros, wide
 from unspeckle.kernels.neighbours import (
     NOBODY,
-    Neighbours,
+    Scratch,
     choose_donor,
-    list_corners,
-    list_edges,
-    make_neighbours,
+    look_around,
+    make_scratch,
+    measure_borders,
+    no_surroundings,
 )
-from unspeckle.kernels.regions import LARGE, Regions, find_regions, join, root_of, size_of
+from unspeckle.kernels.regions import LARGE, Regions, find_regions, join, parent_of, root_of, size_of
 from unspeckle.kernels.runs import Runs, colour_of, first_pixel, flat_bytes, start_of
 
 
-class _Progress(NamedTuple):
-    """Flags with one bit for each run, and where recoloured runs got their colour."""
+class _Merge(NamedTuple):
+    """What all passes share."""
 
-    # Roots of regions that some pass may yet recolour.
+    runs: Runs
+    regions: Regions
+    metric: Metric
+    diagonal: bool
+    # A flag for each run: whether it is the root of a region that some pass may yet recolour.
     small: Array
-    # Of those, the ones that this pass has not visited.
-    due: Array
+    # A flag for each run, and for the flagged ones the run of the input whose pixel they now show.
     recoloured: Array
-    # For a recoloured run, the run of the input whose pixel it now shows.
     source: Array
+
+
+class _Pass(NamedTuple):
+    largest: int
+    limit: float
+    # Flags on the first runs of the regions that were small enough when the pass began, until visited.
+    due: Array
+    scratch: Scratch
 
 
 def merge_regions(
@@ -42,142 +53,146 @@ def merge_regions(
     regions = find_regions(runs, connectivity=connectivity, largest=largest)
     count = len(runs.colour)
     small, due, recoloured = np.zeros((3, count // 64 + 1), np.int64)
-    progress = _Progress(small, due, recoloured, np.empty(count, np.uint32))
-    around = make_neighbours(largest, len(metric.table) if metric.form == LABELS else 0)
-    _run_passes(runs, regions, metric, np.array(passes, np.float64), connectivity == 8, progress, around)
+    merge = _Merge(runs, regions, metric, connectivity == 8, small, recoloured, np.empty(count, np.uint32))
+    _run_passes(merge, np.array(passes, np.float64), due, make_scratch(largest, metric))
     result = pixels.copy()
-    _paint(runs, progress, *flat_bytes(pixels), result.reshape(-1).view(np.uint8))
+    _paint(merge, *flat_bytes(pixels), result.reshape(-1).view(np.uint8))
     return result
 
 
 @inline
-def _flag_small_regions(regions: Regions, progress: _Progress) -> None:
-    for word in range(len(progress.small)):
-        parents = regions.parent[64 * word : 64 * word + 64]
+def _flag_small_regions(merge: _Merge) -> None:
+    for word in range(len(merge.small)):
+        parents = merge.regions.parent[64 * word : 64 * word + 64]
         flags = 0
         for place in range(len(parents)):
             flags |= int(parents[place] < 0) << place
-        progress.small[word] = flags
-    clear_flag(progress.small, LARGE)
+        merge.small[word] = flags
+    clear_flag(merge.small, LARGE)
 
 
 @inline
-def _flag_due_regions(regions: Regions, progress: _Progress, largest: int) -> None:
+def _flag_due_regions(merge: _Merge, this_pass: _Pass) -> None:
     """Also forget the regions that have merged or outgrown every pass."""
-    for word in range(len(progress.small)):
-        remaining, small, due = progress.small[word], 0, 0
+    for word in range(len(merge.small)):
+        remaining, small, due = merge.small[word], 0, 0
         while remaining:
-            place = trailing_zeros(remaining)
-            remaining &= remaining - 1
-            size = size_of(regions, 64 * word + place)
-            small |= int(size > 0) << place
-            due |= int(size <= largest) << place
-        progress.small[word], progress.due[word] = small, small & due
+            lowest = remaining & -remaining
+            size = size_of(merge.regions, 64 * word + trailing_zeros(remaining))
+            small |= lowest * (size > 0)
+            due |= lowest * (size <= this_pass.largest)
+            remaining ^= lowest
+        merge.small[word], this_pass.due[word] = small, small & due
 
 
 @inline
-def _recolour(
-    runs: Runs,
-    regions: Regions,
-    progress: _Progress,
-    around: Neighbours,
-    root: int,
-    donor: int,
-    diagonal: bool,
-) -> int:
-    """Step 4: give the region the donor's colour. Return how many runs of that colour touch its corners."""
-    colour = colour_of(runs, donor)
-    source = pick(flag_of(progress.recoloured, donor) != 0, progress.source[at(donor)], donor)
-    run, corners = root, 0
+def _recolour(merge: _Merge, root: int, donor: int, one_pixel: bool) -> None:
+    colour = colour_of(merge.runs, donor)
+    source = pick(flag_of(merge.recoloured, donor) != 0, merge.source[at(donor)], donor)
+    run = root
     while True:
-        if diagonal:
-            corners = list_corners(runs, around, corners, run, colour)
-        runs.colour[at(run)] = colour
-        progress.source[at(run)] = source
-        set_flag(progress.recoloured, run)
-        run = np.int64(regions.next_run[at(run)])
-        if run == root:
-            return corners
+        merge.runs.colour[at(run)] = colour
+        merge.source[at(run)] = source
+        set_flag(merge.recoloured, run)
+        run = wide(merge.regions.next_run[at(run)])
+        if one_pixel or run == root:
+            return
 
 
 @inline
-def _absorb(regions: Regions, progress: _Progress, root: int, neighbour: int, largest: int) -> int:
-    other_root = root_of(regions, neighbour)
-    root = join(regions, root, other_root)
-    if size_of(regions, root) > largest:
-        clear_flag(progress.due, other_root)
+def _keep_strangers(merge: _Merge, neighbours: Array, count: int, colour: int, known_root: int) -> int:
+    """Keep, of a list of runs, those of `colour` that may be outside a known region. Return how many."""
+    kept = pair = 0
+    while pair < count:
+        for neighbour in wide(neighbours[at(pair)]), wide(neighbours[at(pair + 1)]):
+            neighbours[at(kept)] = neighbour
+            known = (neighbour == known_root) | (parent_of(merge.regions, neighbour) == known_root)
+            kept += (colour_of(merge.runs, neighbour) == colour) & (not known)
+        pair += 2
+    return kept
+
+
+@inline
+def _absorb(merge: _Merge, this_pass: _Pass, root: int, other_root: int) -> int:
+    root = join(merge.regions, root, other_root)
+    if size_of(merge.regions, root) > this_pass.largest:
+        clear_flag(this_pass.due, other_root)
     return root
 
 
 @inline
-def _visit(
-    runs: Runs,
-    regions: Regions,
-    metric: Metric,
-    progress: _Progress,
-    around: Neighbours,
-    root: int,
-    largest: int,
-    limit: float,
-    diagonal: bool,
-) -> None:
-    run, edges = root, 0
+def _visit(merge: _Merge, this_pass: _Pass, root: int, one_pixel: bool) -> None:
+    """Steps 3 and 4 for a small region. With `one_pixel` a constant, the compiler drops the loops."""
+    runs, regions, scratch = merge.runs, merge.regions, this_pass.scratch
+    run, found = root, no_surroundings()
     while True:
-        clear_flag(progress.due, run)
-        edges = list_edges(runs, around, edges, run)
-        run = np.int64(regions.next_run[at(run)])
-        if run == root:
+        clear_flag(this_pass.due, run)
+        found = look_around(runs, scratch, found, run, one_pixel, merge.diagonal)
+        if merge.metric.form == LABELS:
+            measure_borders(runs, scratch, run)
+        run = wide(regions.next_run[at(run)])
+        if one_pixel or run == root:
             break
-    donor = choose_donor(runs, metric, around, edges, colour_of(runs, root), limit)
+    donor = choose_donor(runs, merge.metric, scratch, found, colour_of(runs, root), this_pass.limit)
     if donor == NOBODY:
         return
-    alike = _recolour(runs, regions, progress, around, root, donor, diagonal)
-    colour = colour_of(runs, donor)
-    for index in range(edges):
-        neighbour = np.int64(around.by_edge[index])
-        around.alike[at(alike)] = neighbour
-        alike += colour_of(runs, neighbour) == colour
-    for index in range(alike):
-        root = _absorb(regions, progress, root, around.alike[index], largest)
+    colour, donor_root = colour_of(runs, donor), root_of(regions, donor)
+    edges = _keep_strangers(merge, scratch.edges, found.edges, colour, donor_root)
+    corners = _keep_strangers(merge, scratch.corners, found.corners, colour, donor_root)
+    _recolour(merge, root, donor, one_pixel)
+    root = _absorb(merge, this_pass, root, donor_root)
+    for index in range(edges + corners):
+        neighbour = scratch.edges[at(index)] if index < edges else scratch.corners[at(index - edges)]
+        root = _absorb(merge, this_pass, root, root_of(regions, neighbour))
+
+
+@inline
+def _visit_due_regions(merge: _Merge, this_pass: _Pass) -> None:
+    for word in range(len(this_pass.due)):
+        remaining = this_pass.due[word]
+        while remaining:
+            # Steps 1 and 2: the first unvisited pixel, and the region that holds it now.
+            run = 64 * word + trailing_zeros(remaining)
+            remaining &= remaining - 1
+            if this_pass.largest == 1:
+                if size_of(merge.regions, run) == 1:
+                    _visit(merge, this_pass, run, True)
+                continue
+            root = root_of(merge.regions, run)
+            if size_of(merge.regions, root) <= this_pass.largest:
+                _visit(merge, this_pass, root, False)
+                remaining &= this_pass.due[word]
 
 
 @kernel
-def _run_passes(
-    runs: Runs,
-    regions: Regions,
-    metric: Metric,
-    passes: Array,
-    diagonal: bool,
-    progress: _Progress,
-    around: Neighbours,
-) -> None:
-    _flag_small_regions(regions, progress)
+def _run_passes(merge: _Merge, passes: Array, due: Array, scratch: Scratch) -> None:
+    _flag_small_regions(merge)
     for number in range(len(passes)):
-        largest, limit = int(passes[number, 0]), passes[number, 1]
-        _flag_due_regions(regions, progress, largest)
-        for word in range(len(progress.due)):
-            while progress.due[word]:
-                # Steps 1 and 2: the first unvisited pixel, and the region that holds it now.
-                run = 64 * word + trailing_zeros(progress.due[word])
-                clear_flag(progress.due, run)
-                root = root_of(regions, run)
-                if size_of(regions, root) <= largest:
-                    _visit(runs, regions, metric, progress, around, root, largest, limit, diagonal)
+        this_pass = _Pass(int(passes[number, 0]), passes[number, 1], due, scratch)
+        _flag_due_regions(merge, this_pass)
+        _visit_due_regions(merge, this_pass)
 
 
-@kernel
-def _paint(runs: Runs, progress: _Progress, original: Array, depth: int, result: Array) -> None:
-    for word in range(len(progress.recoloured)):
-        remaining = progress.recoloured[word]
+@inline
+def _paint_runs(merge: _Merge, original: Array, depth: int, result: Array) -> None:
+    runs = merge.runs
+    for word in range(len(merge.recoloured)):
+        remaining = merge.recoloured[word]
         while remaining:
             run = 64 * word + trailing_zeros(remaining)
             remaining &= remaining - 1
-            source = first_pixel(runs, progress.source[at(run)]) * depth
-            target = first_pixel(runs, run) * depth
-            stop = target + (start_of(runs, run + 1) - start_of(runs, run)) * depth
-            while target < stop:
-                byte = 0
-                while byte < depth:
-                    result[at(target + byte)] = original[at(source + byte)]
-                    byte += 1
-                target += depth
+            source, target = first_pixel(runs, merge.source[at(run)]), first_pixel(runs, run)
+            copy_pixel(original, source, result, target, depth)
+            for pixel in range(target + 1, target + start_of(runs, run + 1) - start_of(runs, run)):
+                copy_pixel(original, source, result, pixel, depth)
+
+
+@kernel
+def _paint(merge: _Merge, original: Array, depth: int, result: Array) -> None:
+    # With a constant depth, copying a pixel takes no loop.
+    if depth == 1:
+        _paint_runs(merge, original, 1, result)
+    elif depth == 3:
+        _paint_runs(merge, original, 3, result)
+    else:
+        _paint_runs(merge, original, depth, result)

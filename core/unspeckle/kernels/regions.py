@@ -10,7 +10,7 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.machine import at, pick, trailing_zeros
+from unspeckle.kernels.machine import at, pick, trailing_zeros, wide
 from unspeckle.kernels.runs import NO_COLOUR, Runs, colour_of, first_run, start_of
 
 LARGE = 0
@@ -46,7 +46,7 @@ def find_roots(regions: Regions) -> Array:
 
 @inline
 def parent_of(regions: Regions, run: int) -> int:
-    return np.int64(regions.parent[at(run)])  # type: ignore[return-value]
+    return wide(regions.parent[at(run)])
 
 
 @inline

@@ -12,7 +12,7 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import differing_pixels, lowest_bits, pixel_grid
 from unspeckle.kernels.jit import frozen, inline, kernel
-from unspeckle.kernels.machine import at, count_ones, trailing_zeros
+from unspeckle.kernels.machine import at, count_ones, trailing_zeros, wide
 
 # The colour of the margins, and of any run that may neither take nor give a colour.
 NO_COLOUR = 0xFFFFFFFF
@@ -65,12 +65,12 @@ def run_at(runs: Runs, position: int) -> int:
 @inline
 def start_of(runs: Runs, run: int) -> int:
     """The run's first position. That of the next run is one past its last."""
-    return np.int64(runs.start[at(run)])  # type: ignore[return-value]
+    return wide(runs.start[at(run)])
 
 
 @inline
 def colour_of(runs: Runs, run: int) -> int:
-    return np.int64(runs.colour[at(run)])  # type: ignore[return-value]
+    return wide(runs.colour[at(run)])
 
 
 @inline
@@ -84,7 +84,7 @@ def first_run(runs: Runs, y: int) -> int:
 def first_pixel(runs: Runs, run: int) -> int:
     """The index of the run's first pixel in the flattened picture."""
     position = start_of(runs, run)
-    row = position // runs.stride
+    row = wide(at(position) // at(runs.stride))
     return position - row * runs.stride + (row - 1) * runs.width
 
 
@@ -125,13 +125,13 @@ def _list_runs(runs: Runs, data: Array, depth: int) -> None:
         shift = y * runs.width - (y + 1) * runs.stride
         for run in range(first_run(runs, y), first_run(runs, y + 1) - 1):
             offset = (start_of(runs, run) + shift) * depth
-            colour = np.int64(data[at(offset)])
+            colour = wide(data[at(offset)])
             if depth > 1:
-                colour |= np.int64(data[at(offset + 1)]) << 8
+                colour |= wide(data[at(offset + 1)]) << 8
             if depth > 2:
-                colour |= np.int64(data[at(offset + 2)]) << 16
+                colour |= wide(data[at(offset + 2)]) << 16
             if depth > 3:
-                colour |= np.int64(data[at(offset + 3)]) << 24
+                colour |= wide(data[at(offset + 3)]) << 24
             runs.colour[at(run)] = colour
 
 
