@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import flag_of
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.machine import wrapping_sum_of_products
+from unspeckle.kernels.machine import at, wrapping_sum_of_products
 from unspeckle.kernels.planes import Plane, position_of, run_around
 
 # How far a background run goes on beyond an open border.
@@ -41,19 +41,23 @@ def plan_limit(threshold: float, curvature: float) -> Limit:
     exact = min(Fraction(str(-threshold)) / Fraction(str(curvature)), Fraction(_BEYOND_ALL))
     # No sag lies between the two, because none has a larger denominator.
     near = exact.limit_denominator(_BEYOND_ALL)
-    sure = bisect.bisect_left(range(1, 2**26), True, key=lambda length: not _always_flips(length, exact))
     whole, numerator = divmod(near.numerator, near.denominator)
+    lengths = range(1, 2**17 if exact > 1 else 1)
+    sure = bisect.bisect(lengths, False, key=lambda length: not _is_sure(whole, (length + 1) ** 2 // 4, length - 1))
     return Limit(whole, numerator, near.denominator, int(near < exact), sure, math.ceil(exact) - 1)
 
 
-def _always_flips(length: int, limit: Fraction) -> bool:
-    """Whether the middle of a run flips even in the middle of a crossing run, of any width w.
+def _is_sure(whole: int, sag: int, width: int) -> bool:
+    """Whether a pixel stays under a limit of `whole` even in the middle of a crossing run, of any width w.
 
-    There, weight * (sag - limit) sums to at most `bend * w**2 + weight * (w + 1 - limit)`.
+    There, the weighted sum of (sag - limit) is at most a parabola in w, whose top must be below zero.
     """
-    weight = (length - 1) ** 2
-    bend = (length + 1) ** 2 // 4 - limit + Fraction(weight, 4)
-    return bend < 0 and weight < -4 * bend * (limit - 1)
+    whole = min(whole, 2**30)
+    bend = 4 * (whole - sag) - width * width
+    return (width == 0) | (width * width < max(bend, 0) * (whole - 1))
+
+
+sags_less_anyhow = inline(_is_sure)
 
 
 @inline
@@ -81,18 +85,22 @@ def _sum_of_products(a: int, b: int, c: int, d: int) -> int:
     if abs(estimate) > 2.0**61:
         return 2**61 if estimate > 0 else -(2**61)
     # The sum fits, so whatever the products lose by wrapping round cancels.
-    return wrapping_sum_of_products(a, b, c, d)  # type: ignore[no-any-return]
+    return wrapping_sum_of_products(a, b, c, d)
 
 
 @inline
 def sags_less(limit: Limit, sag: int, width: int, other_sag: int, other_width: int) -> bool:
     """Whether the two sags, each weighed by the square of the other run's width, average under the limit."""
     weight, other_weight = other_width * other_width, width * width
-    excess = _sum_of_products(weight, sag - limit.whole, other_weight, other_sag - limit.whole)
+    over, other_over = sag - limit.whole, other_sag - limit.whole
+    if width | other_width < 2**15 and limit.whole < 2**30:
+        excess = weight * over + other_weight * other_over
+    else:
+        excess = _sum_of_products(weight, over, other_weight, other_over)
     weights = weight + other_weight
-    if not 0 <= excess <= weights:
-        return excess < 0
-    return _sum_of_products(excess, limit.denominator, -weights, limit.numerator) < limit.rounded_down
+    if limit.numerator | limit.rounded_down and at(excess) <= at(weights):
+        return _sum_of_products(excess, limit.denominator, -weights, limit.numerator) < limit.rounded_down
+    return excess < 0
 
 
 @kernel

@@ -11,10 +11,11 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import bytes_at_least, lowest_bits, write_flags
 from unspeckle.kernels.jit import frozen, inline, kernel
-from unspeckle.kernels.machine import at, bits_from, leading_zeros, shift_down, trailing_zeros
+from unspeckle.kernels.machine import at, bits_from, leading_zeros, pick, shift_down, trailing_zeros, words_not_full
 
-# A word of gaps comes before the first line.
-ORIGIN = 64
+# Words of gaps before the first line and after the last: enough to read 8 words beside any pixel.
+MARGIN = 8
+ORIGIN = 64 * MARGIN
 # In lines this long, finding a run's ends for each of its pixels would take quadratic time.
 _REMEMBER_FROM = 2048
 
@@ -39,7 +40,7 @@ def make_planes(mask: Array) -> tuple[Plane, Plane]:
 
 
 def _empty_plane(lines: int, length: int) -> Plane:
-    bits, gaps = np.zeros((2, lines * (length + 1) // 64 + 4), np.int64)
+    bits, gaps = np.zeros((2, lines * (length + 1) // 64 + 2 * MARGIN + 2), np.int64)
     return Plane(lines, length, bits, gaps, np.zeros((lines if length >= _REMEMBER_FROM else 0, 2), np.int64))
 
 
@@ -62,26 +63,30 @@ def _add_word(bits: Array, position: int, word: int) -> None:
 
 @inline
 def run_stop(bits: Array, position: int) -> int:
-    """The first clear position from this one on."""
+    """The first clear position from this one on. Only runs of over 512 pixels take a branch."""
     word = position >> 6
-    clear = ~bits[at(word)] & (-1 << (position & 63))
-    while not clear:
-        word += 1
-        clear = ~bits[at(word)]
-    stop: int = 64 * word + trailing_zeros(clear)
-    return stop
+    first, near = word + 1, ~bits[at(word)] & (-1 << (position & 63))
+    open_words = words_not_full(bits, first) | (near != 0)
+    while not open_words:
+        first += 8
+        open_words = words_not_full(bits, first)
+    far_word = first + trailing_zeros(open_words)
+    far = ~bits[at(far_word)]
+    return pick(near != 0, 64 * word + trailing_zeros(near), 64 * far_word + trailing_zeros(far))
 
 
 @inline
 def run_start(bits: Array, position: int) -> int:
     """One past the last clear position before this one."""
     word = position >> 6
-    clear = ~bits[at(word)] & ~(-1 << (position & 63))
-    while not clear:
-        word -= 1
-        clear = ~bits[at(word)]
-    start: int = 64 * word + 64 - leading_zeros(clear)
-    return start
+    first, near = word - 8, ~bits[at(word)] & ~(-1 << (position & 63))
+    open_words = words_not_full(bits, first) | (near != 0)
+    while not open_words:
+        first -= 8
+        open_words = words_not_full(bits, first)
+    far_word = first + 63 - leading_zeros(open_words)
+    far = ~bits[at(far_word)]
+    return 64 + pick(near != 0, 64 * word - leading_zeros(near), 64 * far_word - leading_zeros(far))
 
 
 @inline
@@ -129,7 +134,7 @@ def _transpose(block: Array) -> None:
 
 @inline
 def _flag_gaps(plane: Plane) -> None:
-    plane.gaps[0] = -1
+    plane.gaps[:MARGIN] = -1
     for line in range(plane.lines):
         gap = position_of(plane, line, plane.length)
         plane.gaps[at(gap >> 6)] |= 1 << (gap & 63)

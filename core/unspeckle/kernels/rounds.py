@@ -10,9 +10,9 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import bytes_at_least, clear_flag, write_flags
-from unspeckle.kernels.film import Limit, extend_run, sag_and_width, sag_and_width_at, sags_less
+from unspeckle.kernels.film import Limit, extend_run, sag_and_width, sag_and_width_at, sags_less, sags_less_anyhow
 from unspeckle.kernels.jit import inline, kernel, subroutine
-from unspeckle.kernels.machine import at, bits_from, shift_down, trailing_zeros
+from unspeckle.kernels.machine import at, bits_from, count_ones, shift_down, trailing_zeros, wide
 from unspeckle.kernels.planes import ORIGIN, Plane, forget_runs, position_of, run_start, run_stop
 
 
@@ -24,6 +24,8 @@ class Work(NamedTuple):
     # A byte for each word: whether it has flips, and whether the runs that start in it need a look.
     flipping: Array
     pending: Array
+    # Scratch rows of a word's number and flags in it.
+    batch: Array
 
 
 class _Sieve(NamedTuple):
@@ -38,7 +40,7 @@ class _Sieve(NamedTuple):
 def make_work(plane: Plane) -> Work:
     words = len(plane.bits)
     flipping, pending = np.zeros((2, words + 64 - words % 64), np.uint8)
-    return Work(np.zeros(words, np.int64), flipping, pending)
+    return Work(np.zeros(words, np.int64), flipping, pending, np.empty((512, 2), np.int64))
 
 
 @inline
@@ -53,48 +55,48 @@ def _plan_sieve(limit: Limit) -> _Sieve:
 
 
 @inline
-def _wear(low: int, high: int, shift: int) -> tuple[int, int]:
-    return low & bits_from(low, high, shift), high & shift_down(high, shift)
+def _wear(window: int, sieve: _Sieve) -> tuple[int, int]:
+    """Of the first 32 of these pixels, flag those with more than the sure length ahead, and the short one."""
+    for shift in sieve.past_sure:
+        window &= shift_down(window, shift)
+    past_sure = window
+    for shift in sieve.past_short:
+        window &= shift_down(window, shift)
+    return past_sure & 0xFFFFFFFF, window & 0xFFFFFFFF
 
 
 @inline
 def _sift(bits: Array, word: int, sieve: _Sieve) -> tuple[int, int]:
     """Flag the starts, in this word, of the runs that are sure to flip, and of the others that may be short."""
-    low, high = bits[at(word)], bits[at(word + 1)]
-    starts = low & ~bits_from(bits[at(word - 1)], low, 63)
-    for shift in sieve.past_sure:
-        low, high = _wear(low, high, shift)
-    sure = starts & ~low
-    for shift in sieve.past_short:
-        low, high = _wear(low, high, shift)
-    return sure, starts & ~sure & ~(low & sieve.reaches)
+    pixels = bits[at(word)]
+    starts = pixels & ~bits_from(bits[at(word - 1)], pixels, 63)
+    low, high = _wear(pixels, sieve), _wear(bits_from(pixels, bits[at(word + 1)], 32), sieve)
+    past_sure, past_short = low[0] | high[0] << 32, low[1] | high[1] << 32
+    return starts & ~past_sure, starts & past_sure & ~(past_short & sieve.reaches)
 
 
 @inline
 def _weigh_run(plane: Plane, crossing: Plane, work: Work, position: int, limit: Limit, reach: int) -> bool:
     """Note the flips of the run that starts here, pixel by pixel. Return whether it is short."""
-    length = run_stop(plane.bits, position) - position
-    if length > limit.short_length:
-        return False
-    line = np.int64(at(position - ORIGIN) // at(plane.length + 1))
+    line = wide(at(position - ORIGIN) // at(plane.length + 1))
     origin = position_of(plane, line, 0)
-    offset = position - origin
-    end = offset + length
-    start, stop = extend_run(plane, offset, end, reach)
-    while offset < end:
-        sag, width = sag_and_width(start, stop, offset)
-        if sag > limit.short_length:
-            # The middle sags too far: if it flips, the crossing run is the short one. Go to its far side.
-            offset = max(offset, start + stop - 1 - offset) + 1
-            continue
-        flips = width < limit.sure_length
-        if not flips:
-            other_sag, other_width = sag_and_width_at(crossing, offset, line, reach)
-            flips = sags_less(limit, sag, width, other_sag, other_width)
-        word = at((origin + offset) >> 6)
-        work.flips[word] |= int(flips) << ((origin + offset) & 63)
-        work.flipping[word] |= flips
-        offset += 1
+    first, end = position - origin, run_stop(plane.bits, position) - origin
+    start, stop = extend_run(plane, first, end, reach)
+    # From both ends inwards. Where the run sags more than the limit, only a short crossing run can flip a pixel.
+    left, right = start, stop - 1
+    sag, width = sag_and_width(start, stop, left)
+    while (left <= right) & (sag <= limit.short_length):
+        sure = sags_less_anyhow(limit.whole, sag, width)
+        for offset in left, right if left < right else -1:
+            if first <= offset < end:
+                flips = sure
+                if not sure:
+                    other_sag, other_width = sag_and_width_at(crossing, offset, line, reach)
+                    flips = sags_less(limit, sag, width, other_sag, other_width)
+                work.flips[at((origin + offset) >> 6)] |= int(flips) << ((origin + offset) & 63)
+                work.flipping[at((origin + offset) >> 6)] |= flips
+        left, right = left + 1, right - 1
+        sag, width = sag_and_width(start, stop, left)
     return stop - start <= limit.short_length
 
 
@@ -108,44 +110,61 @@ def _touches_gap(plane: Plane, word: int, low: int, high: int) -> bool:
 
 
 @inline
-def _examine(
-    plane: Plane, crossing: Plane, work: Work, word: int, sieve: _Sieve, limit: Limit, reach: int
-) -> None:
-    """Note the flips of the runs that start in this word."""
+def _note_sure_flips(plane: Plane, work: Work, word: int, sieve: _Sieve, reach: int) -> int:
+    """Deal with the runs that start in this word. Return the starts of those that need weighing."""
     sure, doubtful = _sift(plane.bits, word, sieve)
     # Adding its start to a run clears the run. The last one may go on in the next word.
     low = plane.bits[at(word)] & ~(plane.bits[at(word)] + sure)
     high = plane.bits[at(word + 1)] & ~(plane.bits[at(word + 1)] + shift_down(low, 63))
     if reach and _touches_gap(plane, word, low, high):
-        low, high, doubtful = 0, 0, doubtful | sure
+        return doubtful | sure
     work.flips[at(word)] |= low
     work.flipping[at(word)] |= low != 0
     if high:
         work.flips[at(word + 1)] |= high
         work.flipping[at(word + 1)] = 1
-    while doubtful:
-        # What stays of a short run may flip later, when a crossing run has changed.
-        work.pending[at(word)] |= _weigh_run(
-            plane, crossing, work, 64 * word + trailing_zeros(doubtful), limit, reach
-        )
-        doubtful &= doubtful - 1
+    return doubtful
 
 
 @inline
-def _take_flags(flags: Array, first: int) -> int:
-    taken = bytes_at_least(flags, first, 1)
-    write_flags(flags, first, 0, 0, 0)
-    return taken
+def _take_words(flags: Array, first: int, batch: Array) -> tuple[int, int]:
+    """List a batch of flagged words from `first` on, and unflag them. Return how many, and where to go on."""
+    count = 0
+    while first < len(flags) and count <= len(batch) - 64:
+        taken = bytes_at_least(flags, first, 1)
+        if taken:
+            write_flags(flags, first, 0, 0, 0)
+            stop = count + count_ones(taken)
+            # Eight at a time, wanted or not: a loop of the exact length would end where no processor guesses.
+            while count < stop:
+                for index in range(8):
+                    batch[at(count + index), 0] = first + trailing_zeros(taken)
+                    taken &= taken - 1
+                count += 8
+            count = stop
+        first += 64
+    return count, first
 
 
 @subroutine
 def _note_flips(plane: Plane, crossing: Plane, work: Work, sieve: _Sieve, limit: Limit, reach: int) -> None:
     forget_runs(crossing)
-    for first in range(0, len(work.pending), 64):
-        pending = _take_flags(work.pending, first)
-        while pending:
-            _examine(plane, crossing, work, first + trailing_zeros(pending), sieve, limit, reach)
-            pending &= pending - 1
+    batch, first = work.batch, 0
+    while first < len(work.pending):
+        count, first = _take_words(work.pending, first, batch)
+        unsettled = 0
+        for index in range(count):
+            word = batch[index, 0]
+            doubtful = _note_sure_flips(plane, work, word, sieve, reach)
+            batch[at(unsettled), 0], batch[at(unsettled), 1] = word, doubtful
+            unsettled += doubtful != 0
+        for index in range(unsettled):
+            word, doubtful = batch[index, 0], batch[index, 1]
+            while doubtful:
+                start = 64 * word + trailing_zeros(doubtful)
+                # What stays of a short run may flip later, when a crossing run has changed.
+                work.pending[at(word)] |= _weigh_run(plane, crossing, work, start, limit, reach)
+                doubtful &= doubtful - 1
 
 
 @inline
@@ -153,7 +172,7 @@ def _cut_crossing_runs(
     plane: Plane, crossing: Plane, pending: Array, word: int, flips: int, short: int
 ) -> None:
     """Clear the same pixels in the other plane, and have the pieces on both sides of each looked at."""
-    line = np.int64(at(64 * word - ORIGIN) // at(plane.length + 1))
+    line = wide(at(64 * word - ORIGIN) // at(plane.length + 1))
     first_offset = 64 * word - position_of(plane, line, 0)
     while flips:
         place = trailing_zeros(flips)
@@ -163,22 +182,22 @@ def _cut_crossing_runs(
         position = position_of(crossing, first_offset + place, line)
         clear_flag(crossing.bits, position)
         pending[at((position + 1) >> 6)] = 1
-        if short < ORIGIN - 1:
-            pending[at(max((position - short) >> 6, 1))] = 1
+        if short < 63:
+            pending[at((position - short) >> 6)] = 1
         else:
             pending[at(run_start(crossing.bits, position) >> 6)] = 1
 
 
 @subroutine
 def _apply_flips(plane: Plane, crossing: Plane, work: Work, crossing_pending: Array, short: int) -> bool:
-    changed = False
-    for first in range(0, len(work.flipping), 64):
-        flipping = _take_flags(work.flipping, first)
-        changed |= flipping != 0
-        while flipping:
-            word = first + trailing_zeros(flipping)
-            flipping &= flipping - 1
-            flips = work.flips[at(word)]
+    changed, first = False, 0
+    while first < len(work.flipping):
+        count, first = _take_words(work.flipping, first, work.batch)
+        changed |= count > 0
+        for index in range(count):
+            word = work.batch[index, 0]
+            # The other plane may have found, and cleared, the same pixels.
+            flips = work.flips[at(word)] & plane.bits[at(word)]
             work.flips[at(word)] = 0
             plane.bits[at(word)] &= ~flips
             # Where only part of a run flipped, the rest is a new run.
