@@ -9,7 +9,15 @@ from unspeckle.filters.warmup import compile_kernels
 
 PARTS = {
     part.__name__: part
-    for part in (library.pages, library.art, library.paper, library.masks, corners.corners, corners.threads, worst.worst)
+    for part in (
+        library.pages,
+        library.art,
+        library.paper,
+        library.masks,
+        corners.corners,
+        corners.threads,
+        worst.worst,
+    )
 }
 
 

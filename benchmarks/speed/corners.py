@@ -20,7 +20,11 @@ def _encodings(image):
     yield "linear float32", (image / 255).astype("float32") ** 2, {"linear": True}
     opaque = np.full(image.shape[:2], 255, np.uint8)
     yield "alpha", np.dstack([image, opaque]), {}
-    yield "where", image, {"where": np.broadcast_to(np.arange(image.shape[1]) < image.shape[1] // 2, opaque.shape)}
+    yield (
+        "where",
+        image,
+        {"where": np.broadcast_to(np.arange(image.shape[1]) < image.shape[1] // 2, opaque.shape)},
+    )
     if image.ndim == 2:
         yield "RGB", np.dstack([image] * 3), {}
         yield "palette", image, {"palette": np.arange(256).repeat(3).reshape(256, 3)}
@@ -47,9 +51,14 @@ def corners(data):
         cases = [*_encodings(image)]
         cases += [("{}={}".format(*next(iter(settings.items()))), image, settings) for settings in options]
         plain, *times = race(
-            partial(function, image), *(partial(function, pixels, **settings) for _, pixels, settings in cases)
+            partial(function, image),
+            *(partial(function, pixels, **settings) for _, pixels, settings in cases),
         )
-        row(title, plain, ", ".join(f"{case[0]} {time / plain:.1f}" for case, time in zip(cases, times, strict=True)))
+        row(
+            title,
+            plain,
+            ", ".join(f"{case[0]} {time / plain:.1f}" for case, time in zip(cases, times, strict=True)),
+        )
     row("height_field, 1080p", *race(partial(height_field, mask)), "")
 
 

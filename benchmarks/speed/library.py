@@ -32,7 +32,11 @@ def pages(data):
 
 def art(data):
     start_table(
-        "Art as RGB, level 4, against AutoTrace", "Picture", "AutoTrace, ms", "despeckle 4, ms", "despeckle 8, ms"
+        "Art as RGB, level 4, against AutoTrace",
+        "Picture",
+        "AutoTrace, ms",
+        "despeckle 4, ms",
+        "despeckle 8, ms",
     )
     ratios = []
     for name, image in read_all(data / "art", "RGB").items():
@@ -50,13 +54,17 @@ def paper(data):
     masks = {name: tiled(mask, (1080, 1920)) for name, mask in read_masks(data).items()}
     ratios = []
     for name, mask in masks.items():
-        theirs, ours = race(partial(peers.close_and_open, mask), partial(denoise_mask, mask, **PAPER), seconds=0.2)
+        theirs, ours = race(
+            partial(peers.close_and_open, mask), partial(denoise_mask, mask, **PAPER), seconds=0.2
+        )
         ratios.append(theirs / ours)
         row(name, theirs, ours)
     summarise("Against OpenCV", ratios)
     densest = max(masks.values(), key=lambda mask: np.count_nonzero(np.diff(mask))) > 0
     assert (peers.numpy_paper_experiment(densest) == denoise_mask(densest, **PAPER)).all()
-    theirs, ours = race(partial(peers.numpy_paper_experiment, densest), partial(denoise_mask, densest, **PAPER))
+    theirs, ours = race(
+        partial(peers.numpy_paper_experiment, densest), partial(denoise_mask, densest, **PAPER)
+    )
     print(f"\nOn the densest: NumPy {theirs:,.0f} ms, denoise_mask {ours:.1f} ms, {theirs / ours:.0f}x.")
 
 

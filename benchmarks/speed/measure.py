@@ -38,7 +38,12 @@ def start_table(title, *columns):
 
 
 def row(*cells):
-    print("|", " | ".join(number(cell) if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(number(cell) if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
 
 
 def number(value):

@@ -37,7 +37,10 @@ def worst(data):
         small, large = make(10**6), make(10**7)
         row(name, *(_measure(function, small, large) for function in filters))
     large = tiled(page, (5737, 7693))
-    row("7693 x 5737 page, growth from a tenth", *(_measure(function, large[:574], large) for function in filters))
+    row(
+        "7693 x 5737 page, growth from a tenth",
+        *(_measure(function, large[:574], large) for function in filters),
+    )
 
 
 def _measure(function, small, large):

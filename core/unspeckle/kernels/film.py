@@ -43,7 +43,9 @@ def plan_limit(threshold: float, curvature: float) -> Limit:
     near = exact.limit_denominator(_BEYOND_ALL)
     whole, numerator = divmod(near.numerator, near.denominator)
     lengths = range(1, 2**17 if exact > 1 else 1)
-    sure = bisect.bisect(lengths, False, key=lambda length: not _is_sure(whole, (length + 1) ** 2 // 4, length - 1))
+    sure = bisect.bisect(
+        lengths, False, key=lambda length: not _is_sure(whole, (length + 1) ** 2 // 4, length - 1)
+    )
     return Limit(whole, numerator, near.denominator, int(near < exact), sure, math.ceil(exact) - 1)
 
 

@@ -108,7 +108,9 @@ def words_not_full(builder: Any, words: Any, first: Any) -> Any:
     """Flag which of the 8 words from `first` have a clear bit. Unchecked: the caller makes sure they exist."""
     eight = ir.VectorType(_WORD, 8)
     loaded = builder.load(builder.bitcast(builder.gep(words, [first]), eight.as_pointer()), align=8)
-    return builder.zext(builder.bitcast(builder.icmp_signed("!=", loaded, eight([-1] * 8)), ir.IntType(8)), _WORD)
+    return builder.zext(
+        builder.bitcast(builder.icmp_signed("!=", loaded, eight([-1] * 8)), ir.IntType(8)), _WORD
+    )
 
 
 # The three below touch 64 bytes of a flat uint8 array, unchecked: kernels/bits.py guards every call.

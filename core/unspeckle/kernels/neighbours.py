@@ -38,7 +38,9 @@ class Surroundings(NamedTuple):
 def make_scratch(largest: int, metric: Metric) -> Scratch:
     """Make room for the neighbours of a region of `largest` pixels."""
     labels = len(metric.table) if metric.form == LABELS else 0
-    return Scratch(np.empty(4 * largest, np.uint32), np.empty(4 * largest, np.uint32), np.zeros(labels, np.int32))
+    return Scratch(
+        np.empty(4 * largest, np.uint32), np.empty(4 * largest, np.uint32), np.zeros(labels, np.int32)
+    )
 
 
 @inline
@@ -47,7 +49,9 @@ def no_surroundings() -> Surroundings:
 
 
 @inline
-def _add_edges(runs: Runs, scratch: Scratch, found: Surroundings, own: int, one: int, other: int) -> Surroundings:
+def _add_edges(
+    runs: Runs, scratch: Scratch, found: Surroundings, own: int, one: int, other: int
+) -> Surroundings:
     """Rank as opaque colours on the way: that is the usual form, and cheaper than asking."""
     best = at(found.best)
     for place, neighbour in enumerate((one, other)):
@@ -85,7 +89,9 @@ def look_around(
         found = _add_edges(runs, scratch, found, own, upper, lower)
     if diagonal:
         upper_right = upper + (start_of(runs, upper + 1) == stop - stride)
-        found = _add_corners(scratch, found, upper_right, lower + (start_of(runs, lower + 1) == stop + stride))
+        found = _add_corners(
+            scratch, found, upper_right, lower + (start_of(runs, lower + 1) == stop + stride)
+        )
     return found
 
 
@@ -132,7 +138,9 @@ def _nearest(runs: Runs, metric: Metric, scratch: Scratch, edges: int, own: int,
 
 
 @inline
-def choose_donor(runs: Runs, metric: Metric, scratch: Scratch, found: Surroundings, own: int, limit: float) -> int:
+def choose_donor(
+    runs: Runs, metric: Metric, scratch: Scratch, found: Surroundings, own: int, limit: float
+) -> int:
     """Return the run whose colour a region of colour `own` takes, or NOBODY."""
     if metric.form == PACKED_OPAQUE:
         # NO_COLOUR is farther than any colour.

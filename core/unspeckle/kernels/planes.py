@@ -11,7 +11,15 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import bytes_at_least, lowest_bits, write_flags
 from unspeckle.kernels.jit import frozen, inline, kernel
-from unspeckle.kernels.machine import at, bits_from, leading_zeros, pick, shift_down, trailing_zeros, words_not_full
+from unspeckle.kernels.machine import (
+    at,
+    bits_from,
+    leading_zeros,
+    pick,
+    shift_down,
+    trailing_zeros,
+    words_not_full,
+)
 
 # Words of gaps before the first line and after the last: enough to read 8 words beside any pixel.
 MARGIN = 8

@@ -10,7 +10,14 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import bytes_at_least, clear_flag, write_flags
-from unspeckle.kernels.film import Limit, extend_run, sag_and_width, sag_and_width_at, sags_less, sags_less_anyhow
+from unspeckle.kernels.film import (
+    Limit,
+    extend_run,
+    sag_and_width,
+    sag_and_width_at,
+    sags_less,
+    sags_less_anyhow,
+)
 from unspeckle.kernels.jit import inline, kernel, subroutine
 from unspeckle.kernels.machine import at, bits_from, count_ones, shift_down, trailing_zeros, wide
 from unspeckle.kernels.planes import ORIGIN, Plane, forget_runs, position_of, run_start, run_stop
