@@ -46,8 +46,8 @@ class Rules(NamedTuple):
     reach: float = 2.0
     # Where the paper is grimy, strokes are at least this many pens thick.
     thinnest_stroke: float = 0.55
-    # Blobs in doubt go if chance explains this share of them.
-    explained: float = 0.5
+    # Blobs in doubt go if chance explains this share of them; less, if they are under a square pen.
+    explained: float = 1.0
     # Multiplies every size up to which a blob is dirt.
     strength: float = 1.0
 
@@ -203,19 +203,27 @@ def _role_by_shape(page: Page, blob: Blob, rules: Rules, scale: Scale) -> int:
 
 
 @inline
+def _solid_size(blob: Blob) -> float:
+    """The blob's size; in grime, only that of a disc as thick as it is."""
+    return float(min(3.2 * thickness_of(blob) ** 2, blob.size) if blob.grains_nearby >= _GRIMY else blob.size)
+
+
+@inline
 def _role_beside_stroke(blob: Blob, stroke: Blob, gap: Gap, rules: Rules, scale: Scale) -> int:
     """The role that one stroke would give the blob."""
     width = max(math.sqrt(blob.size), 2.0)
     reach = rules.reach * width
-    smallest_dot = rules.strength * rules.smallest_dot * min(thickness_of(stroke), scale.pen) ** 2
+    pen = min(thickness_of(stroke), scale.pen)
+    if stroke.grains_nearby >= _GRIMY and stroke.role != LETTER:
+        pen = max(pen, 0.85 * scale.pen)
+    smallest_dot = rules.strength * rules.smallest_dot * pen**2
     dots = blob.size * blob.contrast / (smallest_dot * stroke.contrast)
     distance = math.hypot(max(gap.across, 0), max(gap.down, 0))
     level = gap.down < 0
 
     on_baseline = level and stroke.role == LETTER and gap.foot <= width / 4 + 0.5
     close = gap.across <= 1.25 * reach if level else gap.across <= width and gap.down <= reach
-    # In grime, only what is as compact as a dot is surely one.
-    solid = min(3.2 * thickness_of(blob) ** 2 / blob.size, 1.0) if blob.grains_nearby >= _GRIMY else 1.0
+    solid = _solid_size(blob) / blob.size
     as_dark = 5 * stroke.contrast >= 4 * blob.contrast
     if (close or on_baseline) and solid * dots >= 1 and as_dark and not _is_flimsy(stroke, rules, scale):
         return DOT
@@ -321,5 +329,5 @@ def judge_blobs(page: Page, rules: Rules, scale: Scale, grains: Array, by_chance
         blob = blobs[number]
         if blob.role >= NEAR:
             mark_row(page, number, IN_ROW)
-        if blob.role >= NEAR and blob.size >= 0.5 * scale.pen**2 and _is_beside_dot(page, blob, rules):
+        if blob.role >= NEAR and _solid_size(blob) >= 0.5 * scale.pen**2 and _is_beside_dot(page, blob, rules):
             blob.role = DOT

@@ -20,17 +20,23 @@ def find_dirt(page: Page, rules: Rules, max_size: int, *, soft: bool) -> Array:
     by_chance = np.zeros((marks.KINDS, marks.DIRT + 1), np.int64)
     marks.judge_blobs(page, rules, scale, np.zeros(np.add(screened.shape, 6), np.uint8), by_chance)
 
-    # Blobs in doubt go if there are hardly more of them than the plain dirt of their kind would explain.
-    group = page.blobs["kind"] * np.intp(marks.DIRT + 1) + page.blobs["role"]
-    found = np.bincount(group, minlength=by_chance.size).reshape(by_chance.shape)
-    explained = found[:, [marks.DIRT]] * by_chance / np.maximum(by_chance[:, [marks.DIRT]], 1)
-    goes = rules.strength * explained >= rules.explained * found
-    goes[:, : marks.NEAR], goes[:, marks.DIRT] = False, True
-    dirt = goes.ravel()[group]
+    dirt = _settle_doubts(page.blobs, by_chance, rules, scale)
     if max_size:
         dirt &= page.blobs["area"] <= max_size
     # A hole in a speck must not take the speck's colour.
     return np.flatnonzero(dirt & ~dirt[page.blobs["host"]])
+
+
+def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -> Array:
+    """Flag plain dirt, and the blobs in doubt of which there are hardly more than that dirt explains."""
+    group = blobs["kind"] * np.intp(marks.DIRT + 1) + blobs["role"]
+    found = np.bincount(group, minlength=by_chance.size).reshape(by_chance.shape)
+    expected = found[:, [marks.DIRT]] * by_chance / np.maximum(by_chance[:, [marks.DIRT]], 1)
+    explained = rules.strength * expected / np.maximum(found, 1)
+    explained[:, : marks.NEAR], explained[:, marks.DIRT] = -1, np.inf
+    # The more a blob is like a dot in size, the more it takes.
+    needed = (blobs["size"] * np.float32(1 / scale.pen**2)).clip(0.2, 1)
+    return np.asarray(explained.ravel()[group] >= rules.explained * needed)
 
 
 def _find_pen(page: Page, screened: Array) -> float:
