@@ -6,48 +6,80 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.filters.clean.screens import find_screens
-from unspeckle.kernels import marks
-from unspeckle.kernels.blobs import Page
-from unspeckle.kernels.marks import Rules, Scale
+from unspeckle.kernels.clean.judge import KINDS, judge_blobs
+from unspeckle.kernels.clean.page import Page
+from unspeckle.kernels.clean.rules import DIRT, IN_LINE, LETTER, LOOP, NEAR, PAIRED, STROKE, Rules, Scale
+from unspeckle.kernels.clean.strokes import BINS_PER_PIXEL, GRIME_REACH, find_letters
 
 _WIDEST_PEN = 64
+_FEWEST_LETTERS = 5
+_SMALLEST_MARKER, _FEWEST_MARKERS = 10, 6
 
 
 def find_dirt(page: Page, rules: Rules, max_size: int, *, soft: bool) -> Array:
     """Return the numbers of the blobs that are dirt."""
     screened = find_screens(page)
     scale = Scale(_find_pen(page, screened), soft)
-    by_chance = np.zeros((marks.KINDS, marks.DIRT + 1), np.int64)
-    marks.judge_blobs(page, rules, scale, np.zeros(np.add(screened.shape, 6), np.uint8), by_chance)
+    by_chance = np.zeros((KINDS, DIRT + 1), np.int64)
+    judge_blobs(page, rules, scale, np.zeros(np.add(screened.shape, 2 * GRIME_REACH), np.uint8), by_chance)
 
     dirt = _settle_doubts(page.blobs, by_chance, rules, scale)
+    dirt &= ~_find_markers(page.blobs, dirt, rules, scale)
     if max_size:
         dirt &= page.blobs["area"] <= max_size
     # A hole in a speck must not take the speck's colour.
     return np.flatnonzero(dirt & ~dirt[page.blobs["host"]])
 
 
+def bears_writing(page: Page) -> bool:
+    """Whether a page that has been judged has words, or a line some thirty times as long as it is thick."""
+    blobs = page.blobs
+    strokes = blobs[blobs["role"] == STROKE]
+    has_line = (strokes["crossings"].astype(float) ** 2 >= 30.0 * strokes["area"]).any()
+    return bool(has_line or np.count_nonzero(blobs["role"] == LETTER) >= _FEWEST_LETTERS)
+
+
 def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -> Array:
     """Flag plain dirt, and the blobs in doubt of which there are hardly more than that dirt explains."""
-    group = blobs["kind"] * np.intp(marks.DIRT + 1) + blobs["role"]
+    group = blobs["kind"] * np.intp(DIRT + 1) + blobs["role"]
     found = np.bincount(group, minlength=by_chance.size).reshape(by_chance.shape)
-    expected = found[:, [marks.DIRT]] * by_chance / np.maximum(by_chance[:, [marks.DIRT]], 1)
+    # On a crowded page no trial may have found an open spot; the more were made, the rarer those are.
+    open_spots = np.maximum(by_chance[:, DIRT], 40 / np.maximum(by_chance.sum(axis=1), 1))
+    expected = by_chance * (found[:, DIRT] / open_spots)[:, None]
+    # Pinholes that fall where strokes meet or swell look like counters.
+    expected[:, LOOP] = found[:, DIRT] / 1.5
+    # Few real dots stand that far out.
+    expected[:, IN_LINE] *= 2
+    if scale.soft:
+        # Stains swell the counts of a grey scan. Allow a standard deviation, once there is dust to speak of.
+        expected += np.sqrt(np.maximum(expected - 2, 0))
     explained = rules.strength * expected / np.maximum(found, 1)
-    explained[:, : marks.NEAR], explained[:, marks.DIRT] = -1, np.inf
-    # The more a blob is like a dot in size, the more it takes.
-    needed = (blobs["size"] * np.float32(1 / scale.pen**2)).clip(0.2, 1)
+    explained[:, :NEAR], explained[:, DIRT] = -1, np.inf
+    # Real dots are seldom less than half a pen thick, so it takes far less to condemn what is.
+    half_pens = (
+        blobs["size"] / np.maximum(blobs["crossings"], 1, dtype=np.float32) * (8 / math.pi / scale.pen)
+    )
+    needed = (half_pens * half_pens * half_pens).clip(0.2, 0.85)
+    needed[blobs["role"] == PAIRED] = 0.6
     return np.asarray(explained.ravel()[group] >= rules.explained * needed)
+
+
+def _find_markers(blobs: Array, dirt: Array, rules: Rules, scale: Scale) -> Array:
+    """Flag the points of a chart or a map: many bold dots, and few of the small ones that dust would bring."""
+    bold: Array = dirt & (blobs["size"] > rules.strength * max(2.5 * scale.pen**2, _SMALLEST_MARKER))
+    count = np.count_nonzero(bold)
+    return bold & (count >= max(_FEWEST_MARKERS, 0.9 * np.count_nonzero(dirt)))
 
 
 def _find_pen(page: Page, screened: Array) -> float:
     """Return the median width of the page's strokes."""
-    weights = np.zeros(_WIDEST_PEN * marks.BINS_PER_PIXEL)
-    letters = marks.find_letters(page, screened, weights)
+    weights = np.zeros(_WIDEST_PEN * BINS_PER_PIXEL)
+    letters = find_letters(page, screened, weights)
     # A page with next to no strokes is taken for a sheet that would bear ordinary print.
     side = math.sqrt(page.runs.height * page.runs.width)
     usual = min(max(3, side / 750), _WIDEST_PEN - 1)
-    weights[int(usual * marks.BINS_PER_PIXEL)] += (20 * 255) ** 2
+    weights[int(usual * BINS_PER_PIXEL)] += (20 * 255) ** 2
     total = weights.cumsum()
-    pen = (int(np.searchsorted(total, total[-1] / 2)) + 0.5) / marks.BINS_PER_PIXEL
+    pen = (int(np.searchsorted(total, total[-1] / 2)) + 0.5) / BINS_PER_PIXEL
     # Bold shapes, unlike bold letters, say little about the smallest detail.
-    return pen if letters >= 5 else min(pen, max(4.0, side / 150))
+    return pen if letters >= _FEWEST_LETTERS else min(pen, max(4.0, side / 150))

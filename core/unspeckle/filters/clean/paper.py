@@ -6,34 +6,41 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.jit import frozen
-from unspeckle.kernels.soft import TILE, Cut
+from unspeckle.kernels.clean.soft import TILE, Cut
 
 # Every third pixel of every third row is enough to measure a tile.
 _SAMPLING = 3
 # A blob differs from the paper by this many standard deviations of the grain, and by this many of 255 tones.
 _DEVIATIONS = 3
 _LEAST_MARGIN = 16
+# A ground darker than this may be a sky.
+_NIGHT = 80
 
 
 def plan_cuts(tones: Array) -> Iterator[Cut]:
-    """Yield the cuts that show what is darker than the paper, what is lighter, and holes in the ink."""
+    """Yield the cuts that show what lies on the ink's side of the paper, on the other, and holes in the ink."""
     darkest, lower, median, upper, lightest = _tile_quantiles(tones, (0.02, 0.25, 0.5, 0.75, 0.98))
-    paper = _median_nearby(median)
+    rough_paper = _median_nearby(median)
+    paper = _median_nearby(rough_paper)
     # Ink widens the quartile on its own side only.
     grain = _median_nearby(np.minimum(median - lower, upper - median)) / 0.675
     margin = np.maximum(_DEVIATIONS * grain, _LEAST_MARGIN)
-    unevenness = _nearby(np.maximum, paper) - _nearby(np.minimum, paper)
-    faintest = np.maximum(np.maximum(margin + _LEAST_MARGIN / 2, unevenness), 4 * np.median(unevenness))
+    # A photograph is uneven nearly everywhere, so that hardly anything in it stands out enough.
+    unevenness = _nearby(np.maximum, rough_paper) - _nearby(np.minimum, rough_paper)
+    relief = 5 * np.median(unevenness)
+    faintest = np.maximum(np.maximum(margin + _LEAST_MARGIN / 2, unevenness), relief)
+    # What is lighter than the paper is more often a highlight than dirt.
+    faintest_light = np.maximum(faintest, 1.5 * relief)
 
-    ink_is_dark = (paper - darkest).sum() >= (lightest - paper).sum()
-    if not ink_is_dark:
-        tones, paper, darkest = ~tones, 255 - paper, 255 - lightest
+    ink_is_light = (paper - darkest).sum() < (lightest - paper).sum()
+    at_night = bool(ink_is_light and np.median(paper) < _NIGHT)
     negative = ~tones
-    ink = _nearby(np.minimum, darkest)
-    yield _cut(tones, paper, margin, faintest)
-    yield _cut(negative, 255 - paper, margin, faintest)
-    half = (paper - ink) / 2
-    yield _cut(negative, 255 - ink, half, np.maximum(half, faintest))
+    if ink_is_light:
+        tones, negative, paper, darkest = negative, tones, 255 - paper, 255 - lightest
+    yield _cut(tones, paper, margin, faintest)._replace(at_night=at_night)
+    yield _cut(negative, 255 - paper, margin, faintest_light)
+    depth = np.maximum(paper - _nearby(np.minimum, darkest), 2 * margin)
+    yield _cut(negative, 255 - paper + depth, depth / 2, np.maximum(0.7 * depth, faintest_light))
 
 
 def _cut(tones: Array, ground: Array, margin: Array, faintest: Array) -> Cut:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from unspeckle.arrays import Array
-from unspeckle.kernels.blobs import Page, find_blobs
-from unspeckle.kernels.marks import CELL
+from unspeckle.kernels.clean.page import Page, find_blobs
+from unspeckle.kernels.clean.rules import CELL
+from unspeckle.kernels.runs import find_runs
 
 # Densities are dots in 2 x 2 cells, beyond those that noise spreads over the whole page.
 _DENSE = 30
@@ -12,8 +13,12 @@ _CROWDED = 3
 _LARGEST_DOT = 16
 # The share of pixels that differ from their left neighbour. Small print stays below it.
 _BUSY = 0.45
-# The variance of counts of dots over their mean, which is 1 for scattered dirt.
-_EVEN = 0.16
+# The variance of counts of dots over their mean, which is 1 for scattered dirt, and less once it merges.
+_EVEN, _EVEN_IN_NOISE = 0.24, 0.17
+# The same over the whole page, where chance plays less of a part.
+_EVEN_THROUGHOUT = 0.35
+# It takes 32 dots to tell, and each is counted four times.
+_FEWEST_DOTS = 4 * 32
 # A crowded area is a picture if this share of it, and this many cells, are likely one.
 _LIKELY_SHARE = 0.04
 _LIKELY_CELLS = 20
@@ -33,47 +38,76 @@ def find_screens(page: Page) -> Array:
 
     density = _with_next(_halve(count(area <= _LARGEST_DOT)))
     sure = _with_next(_count_edges(page, shape)) >= _BUSY * 4 * CELL**2
-    sure |= _find_even(count(blobs["crossings"].astype(np.float32) ** 2 <= 8.0 * area), shape)
-    noise = np.quantile(np.where(sure, 0, density)[::2, ::2], 0.25, method="lower")
+    evenness = _EVEN if _noise_in(density) < _CROWDED else _EVEN_IN_NOISE
+    # The counters of letters are evenly spread too, but lie in small hosts.
+    on_ground = page.blobs["area"][blobs["host"]] > 4 * CELL**2
+    round_dots = count(on_ground & (blobs["crossings"].astype(np.float32) ** 2 <= 8.0 * area))
+    sure |= _find_even(round_dots, shape, evenness)
+    noise = _noise_in(np.where(sure, 0, density))
     likely = sure | (density >= _DENSE + 1.5 * noise)
     if not likely.any():
         return likely
-    pictures = _find_pictures(likely, likely | (density >= _CROWDED + 2 * noise))
-    return _widen(_widen(pictures) | sure | (density >= 2 * _DENSE + 1.5 * noise))
+    crowded = likely | (density >= _CROWDED + 2 * noise)
+    crowded |= _with_next(_halve(round_dots)) >= _CROWDED + 2 + 2 * noise
+    pictures = _find_pictures(likely, crowded, _LIKELY_CELLS)
+    if pictures.any():
+        # Highlights and shadows part a picture into patches, and a page with one picture tends to have more.
+        likely |= pictures | (density >= _DENSE / 2 + 2 * noise)
+        pictures |= _find_pictures(likely, _widen(crowded), 1)
+        pictures = _fill_gaps(_widen(pictures))
+    return _widen(pictures | sure | (density >= 2 * _DENSE + 1.5 * noise))
+
+
+def _noise_in(density: Array) -> float:
+    """The density that three quarters of the page reach."""
+    cells = density[::2, ::2].ravel()
+    return float(np.sort(cells)[len(cells) // 4])
 
 
 def _count_edges(page: Page, shape: tuple[int, int]) -> Array:
     runs = page.runs
     flags = runs.begins[:-1].view(np.uint16).reshape(runs.height + 2, -1)[1:-1, : shape[1]]
-    counts = np.add.reduceat(np.bitwise_count(flags), np.arange(0, runs.height, CELL), dtype=np.uint16)
+    bands = np.bitwise_count(flags[: (shape[0] - 1) * CELL]).reshape(-1, CELL, shape[1])
+    counts = bands.sum(axis=1, dtype=np.uint16)
     return _fit(counts, shape)
 
 
-def _find_even(counts: Array, shape: tuple[int, int]) -> Array:
+def _find_even(counts: Array, shape: tuple[int, int], evenness: float) -> Array:
     """Find the cells where dots are evenly spread, from their counts in half cells."""
     even = np.zeros(shape, bool)
     for cells_per_block in (2, 4, 8):
-        if min(counts.shape) < 8:
-            break
         # The difference between the diagonals of four counts ignores a gradient of tone.
         falling, rising = counts[1:, 1:] + counts[:-1, :-1], counts[1:, :-1] + counts[:-1, 1:]
-        variance, mean = (
-            _with_next(_halve(_halve(sums))) for sums in ((falling - rising) ** 2, falling + rising)
-        )
-        found = (variance < _EVEN * mean) & (mean >= 128)
+        variance, mean = (falling - rising) ** 2, falling + rising
+        if (total := mean.sum()) < _FEWEST_DOTS:
+            break
+        if variance.sum() < _EVEN_THROUGHOUT * total and np.count_nonzero(mean) > mean.size / 2:
+            return np.ones(shape, bool)
+        variance, mean = _with_next(_halve(_halve(variance))), _with_next(_halve(_halve(mean)))
+        found = (variance < evenness * mean) & (mean >= _FEWEST_DOTS)
         if found.any():
             even |= _fit(_widen(found).repeat(cells_per_block, 0).repeat(cells_per_block, 1), shape)
         counts = _halve(counts)
     return even
 
 
-def _find_pictures(likely: Array, crowded: Array) -> Array:
+def _find_pictures(likely: Array, crowded: Array, least_cells: int) -> Array:
     """Return the crowded areas of which enough is likely a screen."""
-    areas = find_blobs(crowded)
-    runs = areas.runs
-    numbers = np.repeat(areas.blob_of_run, np.diff(runs.start)).reshape(-1, runs.stride)[1:-1, : runs.width]
-    likely_cells = np.bincount(numbers[likely], minlength=len(areas.blobs))
-    return np.asarray(likely_cells >= np.maximum(_LIKELY_SHARE * areas.blobs["area"], _LIKELY_CELLS))[numbers]
+    numbers, areas = _number_areas(crowded)
+    likely_cells = np.bincount(numbers[likely], minlength=len(areas))
+    return np.asarray(likely_cells >= np.maximum(_LIKELY_SHARE * areas["area"], least_cells))[numbers]
+
+
+def _fill_gaps(pictures: Array) -> Array:
+    """Add the gaps that are small beside the picture around them."""
+    numbers, areas = _number_areas(pictures)
+    return np.asarray(pictures | (4 * areas["area"] < areas["area"][areas["host"]])[numbers])
+
+
+def _number_areas(cells: Array) -> tuple[Array, Array]:
+    """Return the number of each cell's blob, and the blobs."""
+    runs, blob_of_run, blobs = find_blobs(find_runs(cells))
+    return np.repeat(blob_of_run, np.diff(runs.start)).reshape(-1, runs.stride)[1:-1, : runs.width], blobs
 
 
 def _fit(grid: Array, shape: tuple[int, int]) -> Array:

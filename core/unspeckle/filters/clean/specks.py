@@ -3,16 +3,16 @@
 import numpy as np
 
 from unspeckle.arrays import Array
-from unspeckle.filters.clean.judge import find_dirt
+from unspeckle.filters.clean.judge import bears_writing, find_dirt
 from unspeckle.filters.clean.paper import plan_cuts
 from unspeckle.filters.picture import Picture
 from unspeckle.filters.tones import opacity_of, tone_of
-from unspeckle.kernels.backdrop import lay_on_backdrop
-from unspeckle.kernels.blobs import find_blobs
-from unspeckle.kernels.marks import Rules
-from unspeckle.kernels.repaint import Canvas, repaint_hard
-from unspeckle.kernels.runs import flat_bytes
-from unspeckle.kernels.soft import cut_blobs, repaint_soft, weigh_blobs
+from unspeckle.kernels.clean.backdrop import lay_on_backdrop
+from unspeckle.kernels.clean.page import find_blobs, number_two_colours
+from unspeckle.kernels.clean.rules import Rules
+from unspeckle.kernels.clean.repaint import Canvas, repaint_hard
+from unspeckle.kernels.runs import Runs, find_runs, flat_bytes
+from unspeckle.kernels.clean.soft import cut_blobs, repaint_soft, weigh_blobs
 
 
 def remove_specks(picture: Picture, rules: Rules, max_size: int = 0) -> Array:
@@ -20,42 +20,50 @@ def remove_specks(picture: Picture, rules: Rules, max_size: int = 0) -> Array:
     result = picture.pixels.copy()
     source, depth = flat_bytes(picture.pixels)
     canvas = Canvas(source, result.reshape(-1).view(np.uint8), depth)
-    tones = _find_tones(picture)
-    if tones.dtype == bool:
-        page = find_blobs(tones)
+    runs = _two_valued_runs(picture)
+    if runs is None:
+        tones = _find_tones(picture)
+        runs = _two_tone_runs(tones)
+    if runs is not None:
+        page = find_blobs(runs)
         repaint_hard(page, find_dirt(page, rules, max_size, soft=False), canvas)
         return result
     for cut in plan_cuts(tones):
         mask = cut_blobs(cut)
         if mask.any():
-            page = find_blobs(mask)
+            page = find_blobs(find_runs(mask))
             weigh_blobs(page, cut)
-            repaint_soft(page, find_dirt(page, rules, max_size, soft=True), cut, canvas)
+            dirt = find_dirt(page, rules, max_size, soft=True)
+            if not cut.at_night or bears_writing(page):
+                repaint_soft(page, dirt, cut, canvas)
     return result
 
 
 def _find_tones(picture: Picture) -> Array:
-    """Return the picture as it looks: as bools if it has at most two tones, or else in 8 bits."""
-    pixels = picture.pixels
-    # Two values need no scale of tones, and so may be any integers.
-    if (
-        pixels.shape[2] == 1
-        and pixels.dtype.kind != "f"
-        and (tones := _as_two_tones(pixels[..., 0])) is not None
-    ):
-        return tones
+    """Return the picture as it looks, in 8 bits."""
     tones, opacity = tone_of(picture), opacity_of(picture)
-    if opacity is not None and opacity.min() < 255:
-        tones = lay_on_backdrop(tones, opacity)
-    two_tones = _as_two_tones(tones)
-    return tones if two_tones is None else two_tones
+    return tones if opacity is None or opacity.min() == 255 else lay_on_backdrop(tones, opacity)
 
 
-def _as_two_tones(values: Array) -> Array | None:
+def _two_valued_runs(picture: Picture) -> Runs | None:
+    """Two values need no scale of tones: they may be any integers or indices."""
+    pixels = picture.pixels
+    if picture.alpha or pixels.dtype.kind == "f":
+        return None
+    if pixels[0, 0].nbytes < 4:
+        return _two_tone_runs(pixels)
+    if pixels.shape[2] == 1:
+        lowest = pixels == pixels.min()
+        if (lowest | (pixels == pixels.max())).all():
+            return find_runs(lowest)
+    return None
+
+
+def _two_tone_runs(pixels: Array) -> Runs | None:
+    """Return the runs, in colours 0 and 1, of pixels of up to three bytes, if those have at most two values."""
     # A few rows are enough to turn most pictures down.
-    for part in values[:: len(values) // 8 + 1], values:
-        highest = np.count_nonzero(part == part.max())
-        lowest: Array = part == part.min()
-        if highest + np.count_nonzero(lowest) < part.size:
+    for part in np.ascontiguousarray(pixels[:: len(pixels) // 8 + 1]), pixels:
+        runs = find_runs(part)
+        if not number_two_colours(runs):
             return None
-    return lowest
+    return runs

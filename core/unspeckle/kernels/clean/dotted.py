@@ -2,7 +2,8 @@
 
 import math
 
-from unspeckle.kernels.blobs import OUTSIDE, Blob, Page, number_of, rows_between, runs_between
+from unspeckle.kernels.clean.page import OUTSIDE, Blob, Page, number_of, rows_between, runs_between
+from unspeckle.kernels.clean.rules import IN_ROW
 from unspeckle.kernels.jit import inline
 
 # Dots of a row are at most this many of their own widths apart.
@@ -12,7 +13,7 @@ _CHANCE = 3e-5
 
 
 @inline
-def _centre(blob: Blob) -> complex:
+def centre_of(blob: Blob) -> complex:
     return complex(blob.left + blob.right, blob.top + blob.bottom) / 2
 
 
@@ -35,7 +36,7 @@ def _nearest_alike(page: Page, number: int, place: complex, reach: float, top: i
         for run in runs_between(page, left, right, y):
             other = number_of(page, run)
             if other != number and are_alike(page.blobs[number], page.blobs[other]):
-                offset = _centre(page.blobs[other]) - place
+                offset = centre_of(page.blobs[other]) - place
                 if offset.real**2 + offset.imag**2 <= least:
                     nearest, least = other, offset.real**2 + offset.imag**2
     return nearest
@@ -48,37 +49,43 @@ def _play(step: complex) -> float:
 
 
 @inline
-def _follow(page: Page, number: int, step: complex, most: int, role: int) -> int:
-    """Count the dots that follow at even steps, up to `most`, and give them `role` unless it is 0."""
+def _follow(page: Page, number: int, step: complex, most: int, marking: bool) -> int:
+    """Count the dots that follow at even steps, up to `most`."""
+    known = 0
     for count in range(most):
-        here = _centre(page.blobs[number])
+        here = centre_of(page.blobs[number])
         play = _play(step)
         number = _nearest_alike(page, number, here + step, play, int((here + step).imag - play))
-        if number == OUTSIDE or (role and page.blobs[number].role == role and count > 2):
+        dot = page.blobs[number]
+        # A row may cross another, but need not be walked twice.
+        known = known + 1 if marking and dot.role == IN_ROW else 0
+        if number == OUTSIDE or known > 2:
             return count
-        if role:
-            page.blobs[number].role = role
+        if marking:
+            dot.role = IN_ROW
         # Lean towards the latest step, so as to follow a curve.
-        step = (step + 2 * (_centre(page.blobs[number]) - here)) / 3
+        step = (step + 2 * (centre_of(dot) - here)) / 3
     return most
 
 
 @inline
-def mark_row(page: Page, number: int, role: int) -> None:
-    """If the blob and the nearest one like it lie in a row, give `role` to all of that row."""
+def mark_row(page: Page, number: int, specks_per_pixel: float) -> None:
+    """If the blob and the nearest one like it lie in a row, give all of that row the role IN_ROW."""
     blob = page.blobs[number]
-    reach = _WIDEST_STEP * math.sqrt(blob.size)
-    neighbour = _nearest_alike(page, number, _centre(blob), reach, blob.top)
-    if neighbour == OUTSIDE:
+    neighbour = _nearest_alike(page, number, centre_of(blob), _WIDEST_STEP * math.sqrt(blob.size), blob.top)
+    step = centre_of(page.blobs[neighbour]) - centre_of(blob)
+    if neighbour == OUTSIDE or abs(step) < 2:
         return
-    step = _centre(page.blobs[neighbour]) - _centre(blob)
-    # Scattered dirt with neighbours a step apart hits the next place with this chance.
-    hit = min(0.3, (_play(step) / abs(step)) ** 2)
+    # Scattered dirt hits the next place with this chance, going by the step and by the whole page.
+    nearby = min(1 / abs(step) ** 2, 0.3 / _play(step) ** 2)
+    # Larger specks are much rarer.
+    overall = 2 * math.pi * specks_per_pixel / blob.area**2
+    hit = min(max(nearby, overall) * _play(step) ** 2, 0.7)
     needed = 1 + math.ceil(math.log(_CHANCE) / math.log(hit))
-    for new_role, most in ((0, needed), (role, len(page.blobs))):
+    for marking in (False, True):
         found = 0
         for direction in (1, -1):
-            found += _follow(page, number, direction * step, most, new_role)
-        if found < needed and not new_role:
+            found += _follow(page, number, direction * step, len(page.blobs) if marking else needed, marking)
+        if found < needed and not marking:
             return
-    blob.role = role
+    blob.role = IN_ROW

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from unspeckle.arrays import Array
-from unspeckle.kernels.blobs import Blob, Page, number_at, number_of, position_of
+from unspeckle.kernels.clean.page import Blob, Page, number_at, number_of, position_of
+from unspeckle.kernels.clean.rules import NEAR
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.repaint import Canvas, copy_pixel
+from unspeckle.kernels.clean.repaint import Canvas, copy_pixel
 from unspeckle.kernels.runs import colour_of, first_run, start_of
 
 # The ground is measured in square tiles of this many pixels.
@@ -19,7 +20,7 @@ _WIDEST_SPECK = 128
 
 
 class Cut(NamedTuple):
-    """A way to part a picture into ground and darker blobs. All but `tones` have one entry for each tile."""
+    """A way to part a picture into ground and darker blobs. Grids have one entry for each tile."""
 
     tones: Array
     ground: Array
@@ -27,6 +28,8 @@ class Cut(NamedTuple):
     level: Array
     # No speck has less contrast.
     faintest: Array
+    # Whether the blobs are light on a dark ground, and so may be stars.
+    at_night: bool = False
 
 
 class Ring(NamedTuple):
@@ -36,8 +39,8 @@ class Ring(NamedTuple):
     # The lower and upper quartile.
     dark: int
     light: int
-    # The darkest that is part of no blob.
-    darkest_ground: int
+    # The darkest that is not part of another speck.
+    darkest: int
     # The index of one that has the median tone.
     donor: int
 
@@ -84,9 +87,12 @@ def weigh_blobs(page: Page, cut: Cut) -> None:
         for run in range(first + 1 - colour_of(runs, first), first_run(runs, y + 1) - 1, 2):
             blob = page.blobs[number_of(page, run)]
             ink = peak = 0
-            for x in range(start_of(runs, run) - origin, start_of(runs, run + 1) - origin):
+            left, right = start_of(runs, run) - origin, start_of(runs, run + 1) - origin
+            # A long run is no speck's, and samples of it will do.
+            step = 1 + (right - left) // 32
+            for x in range(left, right, step):
                 contrast = np.int64(cut.ground[y // TILE, x // TILE]) - cut.tones[y, x]
-                ink += contrast
+                ink += contrast * min(step, right - x)
                 peak = max(peak, contrast)
             blob.size += ink
             blob.contrast = max(blob.contrast, peak)
@@ -105,13 +111,13 @@ def _is_in_blob(page: Page, x: int, y: int) -> bool:
 def _read_ring(page: Page, cut: Cut, blob: Blob, gap: int, pixels: Array) -> Ring:
     """Read the ring `gap` pixels outside the blob's box. Its donor is -1 if it lies outside the picture."""
     left, right, top, bottom = blob.left - gap, blob.right + gap - 1, blob.top - gap, blob.bottom + gap - 1
-    count, darkest_ground = 0, 255
+    count, darkest = 0, 255
     for y in range(max(top, 0), min(bottom + 1, page.runs.height)):
         for x in range(left, right + 1, 1 if y == top or y == bottom else right - left):  # noqa: SIM109
             if 0 <= x < page.runs.width:
                 tone = np.int64(cut.tones[y, x])
-                if tone < darkest_ground and not _is_in_blob(page, x, y):
-                    darkest_ground = tone
+                if tone < darkest and page.blobs[number_at(page, x, y)].role < NEAR:
+                    darkest = tone
                 # Insertion keeps them sorted by tone.
                 place = count
                 while place and pixels[place - 1] >> 32 > tone:
@@ -122,7 +128,7 @@ def _read_ring(page: Page, cut: Cut, blob: Blob, gap: int, pixels: Array) -> Rin
     if not count:
         return Ring(0, 0, 0, 0, -1)
     middle, dark, light = pixels[count // 2], pixels[count // 4] >> 32, pixels[3 * count // 4] >> 32
-    return Ring(middle >> 32, dark, light, darkest_ground, middle & 0xFFFFFFFF)
+    return Ring(middle >> 32, dark, light, darkest, middle & 0xFFFFFFFF)
 
 
 @inline
@@ -150,7 +156,7 @@ def _stands_out(cut: Cut, blob: Blob, ring: Ring) -> bool:
         and contrast >= cut.faintest[tile]
         and 2 * (ring.light - ring.dark) <= contrast
         and 2 * abs(ring.median - np.int64(cut.ground[tile])) <= contrast
-        and 3 * (ring.dark - ring.darkest_ground) < 2 * contrast
+        and 3 * (ring.dark - ring.darkest) < 2 * contrast
     )
 
 

@@ -8,7 +8,7 @@ from unspeckle.arrays import Array
 from unspeckle.kernels.jit import inline, kernel
 from unspeckle.kernels.machine import at, count_ones
 from unspeckle.kernels.regions import find_regions
-from unspeckle.kernels.runs import Runs, colour_of, find_runs, first_run, run_at, start_of
+from unspeckle.kernels.runs import NO_COLOUR, Runs, colour_of, first_run, run_at, start_of
 
 BLOB = np.dtype(
     [
@@ -30,7 +30,7 @@ BLOB = np.dtype(
         # Left to the judge.
         ("role", np.uint8),
         ("kind", np.uint8),
-        ("grains_nearby", np.uint8),
+        ("in_grime", np.uint8),
     ],
     align=True,
 )
@@ -49,13 +49,27 @@ class Page(NamedTuple):
     blobs: Array
 
 
-def find_blobs(mask: Array) -> Page:
-    """Find and measure the blobs of a non-empty, contiguous bool picture."""
-    runs = find_runs(mask)
+def find_blobs(runs: Runs) -> Page:
+    """Find and measure the blobs of runs whose colours are 0 and 1."""
     parent = find_regions(runs, connectivity=8).parent
     page = Page(runs, parent, np.zeros(np.count_nonzero(parent[1:] < 0) + 1, BLOB))
     _measure_blobs(page, np.zeros((3, runs.stride // 64), np.int64))
     return page
+
+
+@kernel
+def number_two_colours(runs: Runs) -> bool:
+    """Replace the runs' colours by 0 and 1. Return False, leaving them useless, if there are more."""
+    first = second = colour_of(runs, 1)
+    for run in range(len(runs.colour)):
+        colour = colour_of(runs, run)
+        if colour != NO_COLOUR:
+            if second == first:
+                second = colour
+            if (colour != first) & (colour != second):
+                return False
+            runs.colour[run] = colour != first
+    return True
 
 
 @inline

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from unspeckle.arrays import Array
-from unspeckle.kernels.blobs import Blob, Page, number_of, position_of, rows_between, runs_between
+from unspeckle.kernels.clean.page import Blob, Page, number_of, position_of, rows_between, runs_between
 from unspeckle.kernels.jit import inline, kernel
 from unspeckle.kernels.machine import at
 from unspeckle.kernels.runs import start_of

@@ -1,0 +1,1 @@
+"""The kernels of Clean Up Specks."""
