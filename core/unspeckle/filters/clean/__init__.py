@@ -7,8 +7,8 @@ from unspeckle.arrays import Array
 from unspeckle.filters.clean.specks import remove_specks
 from unspeckle.filters.picture import check_picture
 from unspeckle.filters.where import check_where, confine
-from unspeckle.kernels.differences import list_differences
 from unspeckle.kernels.clean.rules import Rules
+from unspeckle.kernels.differences import list_differences
 from unspeckle.parameters import MAX_SIZE, STRENGTH
 
 

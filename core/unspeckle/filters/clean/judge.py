@@ -65,7 +65,7 @@ def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -
 
 
 def _find_markers(blobs: Array, dirt: Array, rules: Rules, scale: Scale) -> Array:
-    """Flag the points of a chart or a map: many bold dots, and few of the small ones that dust would bring."""
+    """Flag the points of a chart: many bold dots, and few of the small ones that dust would bring."""
     bold: Array = dirt & (blobs["size"] > rules.strength * max(2.5 * scale.pen**2, _SMALLEST_MARKER))
     count = np.count_nonzero(bold)
     return bold & (count >= max(_FEWEST_MARKERS, 0.9 * np.count_nonzero(dirt)))

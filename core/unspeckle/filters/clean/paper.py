@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from unspeckle.arrays import Array
-from unspeckle.kernels.jit import frozen
 from unspeckle.kernels.clean.soft import TILE, Cut
+from unspeckle.kernels.jit import frozen
 
 # Every third pixel of every third row is enough to measure a tile.
 _SAMPLING = 3
@@ -18,7 +18,7 @@ _NIGHT = 80
 
 
 def plan_cuts(tones: Array) -> Iterator[Cut]:
-    """Yield the cuts that show what lies on the ink's side of the paper, on the other, and holes in the ink."""
+    """Yield three cuts: what is on the ink's side of the paper, what is on the other, holes in the ink."""
     darkest, lower, median, upper, lightest = _tile_quantiles(tones, (0.02, 0.25, 0.5, 0.75, 0.98))
     rough_paper = _median_nearby(median)
     paper = _median_nearby(rough_paper)
@@ -37,17 +37,17 @@ def plan_cuts(tones: Array) -> Iterator[Cut]:
     negative = ~tones
     if ink_is_light:
         tones, negative, paper, darkest = negative, tones, 255 - paper, 255 - lightest
-    yield _cut(tones, paper, margin, faintest)._replace(at_night=at_night)
+    yield _cut(tones, paper, margin, faintest, at_night)
     yield _cut(negative, 255 - paper, margin, faintest_light)
     depth = np.maximum(paper - _nearby(np.minimum, darkest), 2 * margin)
     yield _cut(negative, 255 - paper + depth, depth / 2, np.maximum(0.7 * depth, faintest_light))
 
 
-def _cut(tones: Array, ground: Array, margin: Array, faintest: Array) -> Cut:
-    grids = (
+def _cut(tones: Array, ground: Array, margin: Array, faintest: Array, at_night: bool = False) -> Cut:
+    ground, level, faintest = (
         np.ascontiguousarray(grid.clip(0, 255), np.uint8) for grid in (ground, ground - margin, faintest)
     )
-    return Cut(frozen(tones), *grids)
+    return Cut(frozen(tones), ground, level, faintest, at_night)
 
 
 def _tile_quantiles(tones: Array, shares: tuple[float, ...]) -> list[Array]:

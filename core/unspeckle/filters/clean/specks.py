@@ -9,10 +9,10 @@ from unspeckle.filters.picture import Picture
 from unspeckle.filters.tones import opacity_of, tone_of
 from unspeckle.kernels.clean.backdrop import lay_on_backdrop
 from unspeckle.kernels.clean.page import find_blobs, number_two_colours
-from unspeckle.kernels.clean.rules import Rules
 from unspeckle.kernels.clean.repaint import Canvas, repaint_hard
-from unspeckle.kernels.runs import Runs, find_runs, flat_bytes
+from unspeckle.kernels.clean.rules import Rules
 from unspeckle.kernels.clean.soft import cut_blobs, repaint_soft, weigh_blobs
+from unspeckle.kernels.runs import Runs, find_runs, flat_bytes
 
 
 def remove_specks(picture: Picture, rules: Rules, max_size: int = 0) -> Array:
@@ -60,7 +60,7 @@ def _two_valued_runs(picture: Picture) -> Runs | None:
 
 
 def _two_tone_runs(pixels: Array) -> Runs | None:
-    """Return the runs, in colours 0 and 1, of pixels of up to three bytes, if those have at most two values."""
+    """Return the runs, coloured 0 and 1, of pixels of up to three bytes that have at most two values."""
     # A few rows are enough to turn most pictures down.
     for part in np.ascontiguousarray(pixels[:: len(pixels) // 8 + 1]), pixels:
         runs = find_runs(part)

@@ -22,7 +22,6 @@ from unspeckle.kernels.clean.rules import (
     DOT,
     FAR,
     IN_LINE,
-    KEPT,
     LETTER,
     NEAR,
     PAIRED,

@@ -6,9 +6,9 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.clean.page import Blob, Page, number_at, number_of, position_of
+from unspeckle.kernels.clean.repaint import Canvas, copy_pixel
 from unspeckle.kernels.clean.rules import NEAR
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.clean.repaint import Canvas, copy_pixel
 from unspeckle.kernels.runs import colour_of, first_run, start_of
 
 # The ground is measured in square tiles of this many pixels.
@@ -29,7 +29,7 @@ class Cut(NamedTuple):
     # No speck has less contrast.
     faintest: Array
     # Whether the blobs are light on a dark ground, and so may be stars.
-    at_night: bool = False
+    at_night: bool
 
 
 class Ring(NamedTuple):
@@ -113,9 +113,9 @@ def _read_ring(page: Page, cut: Cut, blob: Blob, gap: int, pixels: Array) -> Rin
     left, right, top, bottom = blob.left - gap, blob.right + gap - 1, blob.top - gap, blob.bottom + gap - 1
     count, darkest = 0, 255
     for y in range(max(top, 0), min(bottom + 1, page.runs.height)):
-        for x in range(left, right + 1, 1 if y == top or y == bottom else right - left):  # noqa: SIM109
+        for x in range(left, right + 1, 1 if y == top or y == bottom else right - left):
             if 0 <= x < page.runs.width:
-                tone = np.int64(cut.tones[y, x])
+                tone = cut.tones[y, x]
                 if tone < darkest and page.blobs[number_at(page, x, y)].role < NEAR:
                     darkest = tone
                 # Insertion keeps them sorted by tone.
@@ -123,7 +123,7 @@ def _read_ring(page: Page, cut: Cut, blob: Blob, gap: int, pixels: Array) -> Rin
                 while place and pixels[place - 1] >> 32 > tone:
                     pixels[place] = pixels[place - 1]
                     place -= 1
-                pixels[place] = tone << 32 | (y * page.runs.width + x)
+                pixels[place] = np.int64(tone) << 32 | (y * page.runs.width + x)
                 count += 1
     if not count:
         return Ring(0, 0, 0, 0, -1)
