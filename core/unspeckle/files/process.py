@@ -187,9 +187,8 @@ class _Job:
         settings = self.recipe.settings
         if self.recipe.filter is MASK:
             settings, report.foreground = _resolve_mask(shown, settings)
-        page = put_back(
-            page, before, function(before, **settings, **layout, where=self.recipe.where), self.labels
-        )
+        after = function(before, **settings, **layout, where=self.recipe.where)
+        page = put_back(page, before, after, self.labels)
         # Count what the file will hold: a change can round away at a low depth.
         after = view(page, self.labels).pixels
         report.specks, report.pixels = count_changes(before, after)
