@@ -30,7 +30,7 @@ def ask_user(procedure: Gimp.Procedure, config: Gimp.ProcedureConfig, job: Job) 
     dialog = GimpUi.ProcedureDialog.new(procedure, config, job.declared["title"])
     content = _Content(config, job)
     dialog.get_content_area().pack_start(content.widget, True, True, 0)
-    dialog.set_default_size(START_WIDTH + SIDE_WIDTH + 60, START_HEIGHT + 160)
+    dialog.set_default_size(START_WIDTH + SIDE_WIDTH + 60, START_HEIGHT + 215)
     dialog.connect("notify::is-active", lambda *_: content.set_active(dialog.is_active()))
     accepted = dialog.run()
     content.previewer.stop()
@@ -136,7 +136,7 @@ class _Content:
     def _show_frame(self, frame: Frame, summary: dict[str, Any]) -> None:
         self._viewport.show(frame)
         keys = (
-            f'<span color="#{bytes(colour).hex()}">\N{BLACK CIRCLE}</span> {name}'
+            f'<span color="#{bytes(colour).hex()}">\N{BLACK SQUARE}</span> {name}'
             for name, colour in summary["legend"].items()
         )
         self._legend.set_markup("   ".join(keys))

@@ -10,7 +10,7 @@ from gi.repository import Gdk, Gimp, GimpUi, GLib, Gtk
 
 # The scale is 2 ** zoom.
 MIN_ZOOM, MAX_ZOOM = -3, 3
-START_WIDTH, START_HEIGHT = 600, 460
+START_WIDTH, START_HEIGHT = 600, 440
 
 
 class Frame(NamedTuple):

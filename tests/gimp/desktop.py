@@ -140,15 +140,17 @@ class Desktop:
         self.press("slash")
         self.focus("^Search Actions$")
         self.xdotool("type", title)
-        self.settle()
+        time.sleep(1)  # The search runs when GIMP is idle.
         self.press("Return")
         return self.focus(f"^{title}$")
 
-    def settle(self):
-        """Return the screen once it has stopped changing, but for a blinking cursor."""
-        last = self.screen()
-        while True:
+    def settle(self, window=None):
+        """Wait until a window, or the screen, has stopped changing but for a blinking cursor."""
+        left, top, right, bottom = self.bounds(window) if window else (None,) * 4
+
+        def is_still():
+            earlier = self.screen()
             time.sleep(0.7)
-            last, earlier = self.screen(), last
-            if np.count_nonzero((last != earlier).any(axis=2)) < 40:
-                return last
+            return np.count_nonzero((self.screen() != earlier)[top:bottom, left:right].any(axis=2)) < 40
+
+        wait_for(is_still, "the screen to settle", 60)

@@ -12,8 +12,11 @@ from tests.gimp.chroot import CHECKOUT
 from tests.gimp.desktop import open_desktop
 from tests.gimp.harness import Gimp
 
-SIZE = 720, 540
+SIZE = 680, 470
 TITLE_BAR = 20
+# In GIMP 3.0: the room that the dialog needs around the preview, and where the views' buttons are.
+SURROUND = 356, 216
+BUTTONS = {"original": (130, -143), "changes": (230, -143)}
 
 
 def sprinkled(pixels, colours, count, largest):
@@ -65,18 +68,23 @@ def main():
     compile_kernels()
     with tempfile.TemporaryDirectory() as folder, open_desktop(Gimp(folder)) as desktop:
         for declared, pixels, view in (
-            (CLEAN, make_sample(), "alt+n"),
-            (DESPECKLE, landscape(), "alt+g"),
-            (MASK, silhouettes(900, 6), "alt+g"),
-            (SELECTION, silhouettes(220, 4), "alt+n"),
+            (CLEAN, make_sample(), "changes"),
+            (DESPECKLE, landscape(), "original"),
+            (MASK, silhouettes(900, 6), "original"),
+            (SELECTION, silhouettes(220, 4), "changes"),
         ):
             desktop.show(pixels)
             if declared is SELECTION:
                 desktop.run("write(image.get_selection(), read(layer))")
             dialog = desktop.open_dialog(declared.title)
-            desktop.press(view)
+            size = np.add(pixels.shape[1::-1], SURROUND)
+            desktop.xdotool("windowmove", dialog, 20, 30, "windowsize", "--sync", dialog, *size)
+            desktop.settle(dialog)
             left, top, right, bottom = desktop.bounds(dialog)
-            shot = Image.fromarray(desktop.settle()[top - TITLE_BAR : bottom, left:right])
+            x, y = np.add((left, bottom), BUTTONS[view])
+            desktop.xdotool("mousemove", x, y, "click", 1, "sleep", 2, "mousemove", 0, 0)
+            desktop.settle(dialog)
+            shot = Image.fromarray(desktop.screen()[top - TITLE_BAR : bottom, left:right])
             shot.save(CHECKOUT / f"docs/images/{declared.name}-dialog.png", optimize=True)
             desktop.press("Escape")
 

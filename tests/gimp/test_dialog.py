@@ -5,8 +5,8 @@ import signal
 
 import numpy as np
 import pytest
-from PIL import Image
 import unspeckle
+from PIL import Image
 from unspeckle.filters.changes import draw_changes
 
 from tests.gimp import processes
@@ -96,9 +96,9 @@ def test_dragging_pans_and_the_wheel_zooms(gimp, desktop):
     page[700:850, 700:900] = SCAN
     landmark = unspeckle.denoise_mask(page, foreground="auto")[770:830, 790:870]
     desktop.show(page)
-    desktop.open_dialog("Denoise Mask")
-    desktop.xdotool("windowmove", desktop.focus("^Denoise Mask$"), 20, 40)
-    desktop.settle()
+    dialog = desktop.open_dialog("Denoise Mask")
+    desktop.xdotool("windowmove", dialog, 20, 40)
+    desktop.settle(dialog)
     x, y = wait_for_preview(desktop, landmark, 1)
     desktop.xdotool(
         "mousemove", x, y, "mousedown", 1, "mousemove", x - 60, y - 25, "sleep", 0.2, "mouseup", 1
