@@ -122,6 +122,8 @@ def _run(worker, declared, image, drawable, settings):
     if summary["pixels"]:
         drawables.replace(image.selection if selecting else drawable, pixels, [] if selecting else selection)
         gimp.displays_flush()
+    else:
+        gimp.message(_utf8(summary["report"]))
 
 
 def _utf8(text):

@@ -1,12 +1,13 @@
 """gimpfu's dialogs, opened from the menus of real GIMP 2.10. PyGTK is stood in for: see pygtk_on_gi/."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import unspeckle
-from tests.gimp.desktop import Desktop, open_screen
+from tests.gimp.desktop import MAIN_WINDOW, open_desktop
 from tests.gimp.processes import wait_for
 from tests.gimp2.driver import Case, encode
 from unspeckle.parameters import FILTERS, SELECTION
@@ -19,12 +20,16 @@ SELECTED = 255 - np.where(PIXELS > 170, 255, PIXELS).astype(np.uint8)
 
 @pytest.fixture(scope="module")
 def desktop(gimp2):
-    shown = encode(Case(PIXELS, selection=SELECTED))
-    with open_screen(gimp2.home) as (display, start):
+    def command(_python3_script, display):
+        shown = encode(Case(PIXELS, selection=SELECTED))
         variables = {"DISPLAY": display, "PYTHONPATH": Path(__file__).with_name("pygtk_on_gi")}
-        start(gimp2.command("gimp", "show", shown, binds=["/tmp/.X11-unix"], **variables))
+        return gimp2.command("gimp", "show", shown, binds=["/tmp/.X11-unix"], **variables)
+
+    with open_desktop(SimpleNamespace(folder=gimp2.home, command=command)) as opened:
         wait_for((gimp2.home / "shown").exists, "the picture")
-        yield Desktop(display, None)
+        opened.focus(MAIN_WINDOW)
+        opened.press("ctrl+t")  # With marching ants the screen would never settle.
+        yield opened
 
 
 @pytest.mark.parametrize("declared", FILTERS.values(), ids=FILTERS)
@@ -39,7 +44,7 @@ def test_ok_applies_the_defaults_in_one_undo_step(gimp2, desktop, declared):
         is_applied = shows(function(PIXELS, where=SELECTED / np.float32(255)), SELECTED)
     assert not is_applied()
 
-    desktop.focus("Untitled.* GIMP$")
+    desktop.focus(MAIN_WINDOW)
     desktop.press("slash")
     desktop.focus("^Search Actions$")
     desktop.xdotool("type", declared.title)
@@ -49,7 +54,7 @@ def test_ok_applies_the_defaults_in_one_undo_step(gimp2, desktop, declared):
     desktop.press("alt+o")
     wait_for(is_applied, "the filter's result")
 
-    desktop.focus("Untitled.* GIMP$")
+    desktop.focus(MAIN_WINDOW)
     desktop.settle()
     desktop.press("ctrl+z")
     wait_for(shows(PIXELS, SELECTED), "the original")

@@ -158,9 +158,10 @@ def test_clean_selection_changes_only_the_selection(outcomes):
     np.testing.assert_array_equal(outcome.pixels, case.pixels)
 
 
-def test_no_change_leaves_no_undo_step(outcomes):
+def test_no_change_is_said_and_leaves_no_undo_step(outcomes):
     assert not outcomes["nothing to do"].failed
     assert not outcomes["nothing to do"].dirty
+    assert "Nothing changes" in outcomes["nothing to do"].messages
 
 
 def test_a_missing_environment_is_explained(gimp2):
