@@ -1,5 +1,6 @@
 """gimpfu's dialogs, opened from the menus of real GIMP 2.10. PyGTK is stood in for: see pygtk_on_gi/."""
 
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -37,7 +38,8 @@ def test_ok_applies_the_defaults_in_one_undo_step(gimp2, desktop, declared):
     def shows(pixels, selection):
         return lambda: (gimp2.home / "shown").read_bytes() == pixels.tobytes() + selection.tobytes()
 
-    function = getattr(unspeckle, declared.function)
+    defaults = {parameter.name: parameter.default for parameter in declared.parameters}
+    function = partial(getattr(unspeckle, declared.function), **defaults)
     if declared is SELECTION:
         is_applied = shows(PIXELS, function(SELECTED))
     else:
