@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import socket
 import sys
 import time
 
@@ -59,8 +58,6 @@ def show(case):
     image, _ = build(case)
     gimp.Display(image)
     gimp.displays_flush()
-    # open_desktop waits for this.
-    socket.socket(socket.AF_UNIX).connect(os.path.expanduser("~/desktop.socket"))
     path = os.path.expanduser("~/shown")
     while True:
         # A drawable object keeps the tiles that it has read.

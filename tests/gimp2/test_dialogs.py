@@ -2,17 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
 import unspeckle
-from tests.gimp.desktop import MAIN_WINDOW, open_desktop
-from tests.gimp.processes import wait_for
-from tests.gimp2.driver import Case, encode
 from unspeckle.parameters import FILTERS, SELECTION
 from unspeckle.sample import make_sample
+
+from tests.gimp.desktop import MAIN_WINDOW, Desktop, open_screen
+from tests.gimp.processes import wait_for
+from tests.gimp2.driver import Case, encode
 
 PIXELS = make_sample()
 # Ragged, and soft where the ink is.
@@ -21,12 +20,11 @@ SELECTED = 255 - np.where(PIXELS > 170, 255, PIXELS).astype(np.uint8)
 
 @pytest.fixture(scope="module")
 def desktop(gimp2):
-    def command(_python3_script, display):
-        shown = encode(Case(PIXELS, selection=SELECTED))
+    shown = encode(Case(PIXELS, selection=SELECTED))
+    with open_screen(gimp2.home) as (display, start):
         variables = {"DISPLAY": display, "PYTHONPATH": Path(__file__).with_name("pygtk_on_gi")}
-        return gimp2.command("gimp", "show", shown, binds=["/tmp/.X11-unix"], **variables)
-
-    with open_desktop(SimpleNamespace(folder=gimp2.home, command=command)) as opened:
+        start(gimp2.command("gimp", "show", shown, binds=["/tmp/.X11-unix"], **variables))
+        opened = Desktop(display, None)
         wait_for((gimp2.home / "shown").exists, "the picture")
         opened.focus(MAIN_WINDOW)
         opened.press("ctrl+t")  # With marching ants the screen would never settle.
