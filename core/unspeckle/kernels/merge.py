@@ -9,7 +9,7 @@ from unspeckle.arrays import Array
 from unspeckle.kernels.bits import clear_flag, copy_pixel, flag_of, set_flag
 from unspeckle.kernels.colours import LABELS, Metric
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.machine import at, pick, trailing_zeros, wide
+from unspeckle.kernels.machine import at, count_ones, pick, trailing_zeros, wide
 from unspeckle.kernels.neighbours import (
     NOBODY,
     Scratch,
@@ -21,6 +21,11 @@ from unspeckle.kernels.neighbours import (
 )
 from unspeckle.kernels.regions import LARGE, Regions, find_regions, join, parent_of, root_of, size_of
 from unspeckle.kernels.runs import Runs, colour_of, first_pixel, flat_bytes, start_of
+from unspeckle.kernels.wave import run_wave
+
+# Below this, starting a thread costs more than it saves.
+_SPECKS_FOR_TWO_THREADS = 40_000
+_STRIPS = 16
 
 
 class _Merge(NamedTuple):
@@ -54,35 +59,64 @@ def merge_regions(
     count = len(runs.colour)
     small, due, recoloured = np.zeros((3, count // 64 + 1), np.int64)
     merge = _Merge(runs, regions, metric, connectivity == 8, small, recoloured, np.empty(count, np.uint32))
-    _run_passes(merge, np.array(passes, np.float64), due, make_scratch(largest, metric))
+    table, words = np.array(passes, np.float64), len(small)
+    cuts = _cut_strips(runs, largest) if _flag_small_regions(merge) >= _SPECKS_FOR_TWO_THREADS else []
+    if len(cuts) > _STRIPS // 2:
+        scratches = [make_scratch(largest, metric) for _ in range(2)]
+        # Which regions are due must be noted before a visit to the strip above can change them.
+        noted = [0, *cuts[2:], words]
+
+        def work(number: int, strip: int) -> None:
+            spans = (noted[strip], noted[strip + 1]), (cuts[strip], cuts[strip + 1])
+            _run_passes(merge, table[number : number + 1], due, scratches[number % 2], *spans)
+
+        run_wave(len(table), len(cuts) - 1, work)
+    else:
+        _run_passes(merge, table, due, make_scratch(largest, metric), (0, words), (0, words))
     result = pixels.copy()
     _paint(merge, *flat_bytes(pixels), result.reshape(-1).view(np.uint8))
     return result
 
 
-@inline
-def _flag_small_regions(merge: _Merge) -> None:
+def _cut_strips(runs: Runs, largest: int) -> list[int]:
+    """Cut the words of flags into strips so tall that no visit reaches beyond the next one."""
+    words = len(runs.colour) // 64 + 1
+    # A visit reaches across its own region and a neighbour's.
+    reach = (2 * largest + 2) * (runs.stride // 64)
+    cuts = [0]
+    while cuts[-1] < words:
+        beyond = int(runs.start[64 * cuts[-1]]) // 64 + reach
+        clear = int(runs.before[beyond]) // 64 + 1 if beyond < len(runs.before) else words
+        cuts.append(min(max(clear, cuts[-1] + words // _STRIPS + 1), words))
+    return cuts
+
+
+@kernel
+def _flag_small_regions(merge: _Merge) -> int:
+    count = 0
     for word in range(len(merge.small)):
         parents = merge.regions.parent[64 * word : 64 * word + 64]
         flags = 0
         for place in range(len(parents)):
             flags |= int(parents[place] < 0) << place
         merge.small[word] = flags
+        count += count_ones(flags)
     clear_flag(merge.small, LARGE)
+    return count
 
 
 @inline
-def _flag_due_regions(merge: _Merge, this_pass: _Pass) -> None:
+def _flag_due_regions(merge: _Merge, this_pass: _Pass, words: tuple[int, int]) -> None:
     """Also forget the regions that have merged or outgrown every pass."""
-    for word in range(len(merge.small)):
-        remaining, small, due = merge.small[word], 0, 0
+    for word in range(words[0], words[1]):
+        remaining, small, due = merge.small[at(word)], 0, 0
         while remaining:
             lowest = remaining & -remaining
             size = size_of(merge.regions, 64 * word + trailing_zeros(remaining))
             small |= lowest * (size > 0)
             due |= lowest * (size <= this_pass.largest)
             remaining ^= lowest
-        merge.small[word], this_pass.due[word] = small, small & due
+        merge.small[at(word)], this_pass.due[at(word)] = small, small & due
 
 
 @inline
@@ -114,10 +148,10 @@ def _keep_strangers(merge: _Merge, neighbours: Array, count: int, colour: int, k
 
 @inline
 def _absorb(merge: _Merge, this_pass: _Pass, root: int, other_root: int) -> int:
-    root = join(merge.regions, root, other_root)
-    if size_of(merge.regions, root) > this_pass.largest:
+    joined = join(merge.regions, root, other_root)
+    if (size_of(merge.regions, joined) > this_pass.largest) & (other_root != LARGE):
         clear_flag(this_pass.due, other_root)
-    return root
+    return joined
 
 
 @inline
@@ -147,9 +181,9 @@ def _visit(merge: _Merge, this_pass: _Pass, root: int, one_pixel: bool) -> None:
 
 
 @inline
-def _visit_due_regions(merge: _Merge, this_pass: _Pass) -> None:
-    for word in range(len(this_pass.due)):
-        remaining = this_pass.due[word]
+def _visit_due_regions(merge: _Merge, this_pass: _Pass, words: tuple[int, int]) -> None:
+    for word in range(words[0], words[1]):
+        remaining = this_pass.due[at(word)]
         while remaining:
             # Steps 1 and 2: the first unvisited pixel, and the region that holds it now.
             run = 64 * word + trailing_zeros(remaining)
@@ -161,16 +195,18 @@ def _visit_due_regions(merge: _Merge, this_pass: _Pass) -> None:
             root = root_of(merge.regions, run)
             if size_of(merge.regions, root) <= this_pass.largest:
                 _visit(merge, this_pass, root, False)
-                remaining &= this_pass.due[word]
+                remaining &= this_pass.due[at(word)]
 
 
 @kernel
-def _run_passes(merge: _Merge, passes: Array, due: Array, scratch: Scratch) -> None:
-    _flag_small_regions(merge)
+def _run_passes(
+    merge: _Merge, passes: Array, due: Array, scratch: Scratch, noted: tuple[int, int], visited: tuple[int, int]
+) -> None:
+    """In each pass, note the due regions of one span of words, and visit those of another."""
     for number in range(len(passes)):
         this_pass = _Pass(int(passes[number, 0]), passes[number, 1], due, scratch)
-        _flag_due_regions(merge, this_pass)
-        _visit_due_regions(merge, this_pass)
+        _flag_due_regions(merge, this_pass, noted)
+        _visit_due_regions(merge, this_pass, visited)
 
 
 @inline
