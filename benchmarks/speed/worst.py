@@ -12,7 +12,7 @@ from unspeckle import clean, denoise_mask, despeckle
 
 
 def worst(data):
-    page, rng = read_pages(data)["article-g4"], np.random.default_rng(0)
+    text, rng = read_pages(data)["article-g4"][1000:2000, 700:1700], np.random.default_rng(0)
 
     def square(make):
         return lambda pixels: make(math.isqrt(pixels))
@@ -22,24 +22,26 @@ def worst(data):
         "checkerboard": square(patterns.checkerboard),
         "spiral": square(patterns.spiral),
         "comb": square(patterns.comb),
-        "page, 1% noise": square(
-            lambda side: tiled(page[1000:2000, 700:1700], (side, side)) ^ (rng.random((side, side)) < 0.01)
-        ),
+        "page, 1% noise": square(lambda side: tiled(text, (side, side)) ^ (rng.random((side, side)) < 0.01)),
         "1 x N noise": lambda pixels: rng.random((1, pixels)) < 0.5,
         "N x 1 noise": lambda pixels: rng.random((pixels, 1)) < 0.5,
     }
-    filters = [partial(despeckle, level=5), partial(denoise_mask, level=0), clean]
     start_table(
         "Worst inputs at 10 megapixels: ms, growth from 1 megapixel, bytes a pixel",
         *("Input", "despeckle, level 5", "height field alone", "clean"),
     )
     for name, make in makers.items():
-        small, large = make(10**6), make(10**7)
-        row(name, *(_measure(function, small, large) for function in filters))
-    large = tiled(page, (5737, 7693))
+        _measure_filters(name, make(10**6), make(10**7))
+    _measure_filters("7693 x 5737 page, and a tenth", tiled(text, (1814, 2433)), tiled(text, (5737, 7693)))
+
+
+def _measure_filters(name, *images):
+    masks = [image if image.ndim == 2 else image[..., 0] > 127 for image in images]
     row(
-        "7693 x 5737 page, growth from a tenth",
-        *(_measure(function, large[:574], large) for function in filters),
+        name,
+        _measure(partial(despeckle, level=5), *images),
+        _measure(partial(denoise_mask, level=0), *masks),
+        _measure(clean, *images),
     )
 
 

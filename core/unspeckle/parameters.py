@@ -1,10 +1,15 @@
 """Every filter and parameter, declared once for the API, the command and both GIMP hosts."""
 
 import math
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, Generic, NamedTuple, TypeVar
 
-Value = TypeVar("Value", int, float, bool, str)
+Value = TypeVar("Value", bound=float | str)
+
+
+def _is_number(value: object, *, whole: bool) -> bool:
+    return isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
 
 
 class Parameter(NamedTuple, Generic[Value]):
@@ -30,15 +35,13 @@ class Parameter(NamedTuple, Generic[Value]):
 
     def check(self, value: Any) -> Value:
         """Return `value` as a plain Python value, or raise an error that says what is allowed."""
-        kind = type(self.default)
+        kind: Callable[[Any], Value] = type(self.default)
         if self.choices or kind is bool:
             allowed = [choice for choice, _ in self.choices] or [kind(False), kind(True)]
             if getattr(value, "ndim", 0) or value not in allowed:
                 raise ValueError(f"{self.name} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
             return kind(value)
-        if type(value) is not kind and (
-            isinstance(value, bool) or not isinstance(value, Integral if kind is int else Real)
-        ):
+        if type(value) is not kind and not _is_number(value, whole=kind is int):
             raise TypeError(self._out_of_range(value))
         if not self.minimum <= value <= self.maximum:
             raise ValueError(self._out_of_range(value))

@@ -110,7 +110,8 @@ def _on_white(picture: Picture) -> Array:
         return tones
     # Never quite white, so that white marks on transparency still show.
     ink = np.maximum(255 - tones, 64).astype(np.uint16)
-    return (255 - ink * opacity // 255).astype(np.uint8)
+    shown: Array = 255 - ink * opacity // 255
+    return shown.astype(np.uint8)
 
 
 def _grow(marks: Array, radius: int) -> Array:

@@ -118,9 +118,12 @@ def _two_valued(picture: Picture) -> tuple[Array, int] | None:
         if least >= greatest:
             return plane.view(np.uint8), greatest or (255 if plane.dtype == np.uint8 else 1)
         return (np.not_equal(plane.view(np.uint8), 0).view(np.uint8), 1) if plane.dtype == bool else None
-    light = plane != 0
-    other = plane.flat[light.argmax()]
-    two = not other or np.count_nonzero(plane == other) == np.count_nonzero(light)
+    # As bits, which is several times faster for float16.
+    bits = plane.view(f"u{plane.itemsize}")
+    light = bits != 0
+    other = bits.max()
+    two = not other or np.count_nonzero(bits == other) == np.count_nonzero(light)
+    two = two and (not other or other.view(plane.dtype) > 0 or plane.dtype.kind == "i")
     return (light.view(np.uint8), 1) if two else None
 
 
@@ -131,7 +134,8 @@ def _on_known_scale(picture: Picture) -> Picture:
         return picture
     if pixels.dtype.kind == "f":
         # A few values above 1 are highlights.
-        unscaled = not picture.linear and 2 * np.count_nonzero(pixels > 1.5) > np.count_nonzero(pixels > 0)
+        high = 0 if picture.linear else np.count_nonzero(pixels > 1.5)
+        unscaled = bool(high and 2 * high > np.count_nonzero(pixels > 0))
     else:
         unscaled = full_scale(pixels.dtype) is None or pixels.max() <= 255
     if not unscaled:
@@ -156,7 +160,7 @@ def _has_light_border(light: Array) -> bool:
 
 
 def _ordinary_tones(tones: Array, light: Array) -> tuple[int, int]:
-    """How light plain dark pixels get, and how dark plain light ones. Beyond that grain, a tone is soft edge."""
+    """How light plain dark pixels get, and how dark plain light ones: beyond that is soft edge."""
     sample = np.s_[:: tones.shape[0] // 256 + 1, :: tones.shape[1] // 256 + 1]
     tones, dark = tones[sample], light[sample] == 0
     return _top_of_grain(tones[dark]), 255 - _top_of_grain(255 - tones[~dark])

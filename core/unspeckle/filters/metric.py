@@ -60,10 +60,7 @@ def number_by_label(picture: Picture, runs: Runs, ignore: ArrayLike | None) -> S
         labels = _all_pixels(1)
     else:
         labels = _number_distinct_pixels(picture, runs)
-    unusable = np.isnan(labels).any(axis=1)
-    if ignore is not None:
-        unusable |= (labels == ignore).all(axis=1)
-    _withdraw(runs, unusable)
+    _withdraw(runs, labels, ignore)
     return Scale(Metric(colours.LABELS, 0, np.empty((len(labels), 0))), None)
 
 
@@ -90,8 +87,13 @@ def _look_up(runs: Runs, numbers: Array) -> None:
     mark_margins(runs)
 
 
-def _withdraw(runs: Runs, unusable: Array) -> None:
-    """Keep the flagged colours from being taken or given."""
+def _withdraw(runs: Runs, samples: Array, ignore: ArrayLike | None = None) -> None:
+    """Keep the colours with a NaN, and the ignored one, from being taken or given."""
+    unusable = np.zeros(len(samples), bool)
+    if samples.dtype.kind == "f":
+        unusable[np.flatnonzero(np.isnan(samples)) // samples.shape[1]] = True
+    if ignore is not None:
+        unusable |= (samples == ignore).all(axis=1)
     if unusable.any():
         _look_up(runs, np.where(unusable, np.uint32(NO_COLOUR), np.arange(len(unusable), dtype=np.uint32)))
 
@@ -124,8 +126,7 @@ def _tabled_scale(picture: Picture, runs: Runs) -> Scale:
     if white is None and picture.linear:
         raise no_full_scale(samples.dtype, "linear=True")
     table = samples.astype(np.float64)
-    if samples.dtype.kind == "f" and np.isnan(table.min()):
-        _withdraw(runs, np.isnan(table).any(axis=1))
+    _withdraw(runs, samples)
     exact = samples.dtype.kind == "u" and samples.itemsize <= 2
     colour, opacity = table[:, :channels], table[:, channels:]
     if white is not None and picture.linear:

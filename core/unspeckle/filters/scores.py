@@ -29,7 +29,7 @@ def score_masks(
         scored = np.ones(mask.shape, bool) if ignore is None else ~np.asarray(ignore[number], bool)
         if not mask.shape == ideal.shape == scored.shape:
             raise ValueError(
-                f"mask {number + 1} has the shape {mask.shape}, and so must its ideal mask and pixels to ignore"
+                f"mask {number + 1} has the shape {mask.shape}: so must its ideal mask and ignored pixels"
             )
         found += int(np.count_nonzero(mask & ideal & scored))
         wrong += int(np.count_nonzero((mask != ideal) & scored))

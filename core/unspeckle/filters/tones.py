@@ -43,7 +43,8 @@ def _rgb_first(picture: Picture) -> Array:
     if picture.colour_channels < 4:
         return samples
     paper = 255 - samples
-    return ((paper[..., :3] * paper[..., 3:].astype(np.uint16) + 127) // 255).astype(np.uint8)
+    rgb: Array = (paper[..., :3] * paper[..., 3:].astype(np.uint16) + 127) // 255
+    return rgb.astype(np.uint8)
 
 
 def _luma(samples: Array) -> Array:
@@ -74,7 +75,8 @@ def _in_8_bits(samples: Array, linear: bool) -> Array:
     if white is None:
         raise no_full_scale(samples.dtype, "this filter")
     if samples.dtype == bool:
-        return np.negative(np.not_equal(samples.view(np.uint8), 0).view(np.uint8))
+        tones: Array = -(samples.view(np.uint8) != 0).view(np.uint8)
+        return tones
     if samples.dtype == np.uint8 and not linear:
         return samples
     if samples.dtype == np.float16 or (linear and samples.itemsize <= 2):

@@ -78,8 +78,8 @@ def tune_mask(
     return {**best._asdict(), "foreground": foreground}
 
 
-def _as_list(masks: Sequence[ArrayLike] | Array) -> list[ArrayLike]:
-    return [masks] if isinstance(masks, np.ndarray) and masks.ndim == 2 else list(masks)
+def _as_list(masks: Sequence[ArrayLike] | Array) -> list[Array]:
+    return [masks] if isinstance(masks, np.ndarray) and masks.ndim == 2 else [*map(np.asarray, masks)]
 
 
 def _search(settings: _Settings, score: Callable[[_Settings], float]) -> _Settings:

@@ -25,10 +25,10 @@ class _ReadOnlyLocator(caching.InTreeCacheLocator):
 
 
 class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = (*caching.CacheImpl._locator_classes, _ReadOnlyLocator)
+    _locator_classes = [*caching.CacheImpl._locator_classes, _ReadOnlyLocator]  # noqa: RUF012
 
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        checked = "checked-" if config.BOUNDSCHECK else ""
+        checked = "checked-" if vars(config)["BOUNDSCHECK"] else ""
         return f"{checked}{super().get_filename_base(fullname, abiflags)}"
 
 

@@ -68,12 +68,16 @@ def _purity(canvas: _Canvas, pixel: int, side: int) -> int:
 
 
 @inline
+def _is_soft(canvas: _Canvas, pixel: int) -> bool:
+    tone: int = canvas.tones[pixel]
+    return (tone > 255 - canvas.ordinary[0]) & (tone < canvas.ordinary[1])
+
+
+@inline
 def _is_halo(canvas: _Canvas, pixel: int) -> bool:
     """Whether it is the foot of something repainted, rather than of an edge that stays."""
     side = canvas.sides[pixel]
-    own = repainted = kept = _purity(canvas, pixel, side)
-    if own >= canvas.ordinary[side]:
-        return False
+    repainted = kept = _purity(canvas, pixel, side)
     y, x = divmod(pixel, canvas.width)
     for step in _AROUND:
         near = _neighbour(canvas, y, x, step)
@@ -95,7 +99,12 @@ def _add_halos(canvas: _Canvas, targets: Array, count: int) -> int:
             y, x = divmod(targets[index], canvas.width)
             for step in _AROUND:
                 near = _neighbour(canvas, y, x, step)
-                if near >= 0 and canvas.states[near] == _KEPT and _is_halo(canvas, near):
+                if (
+                    near >= 0
+                    and _is_soft(canvas, near)
+                    and canvas.states[near] == _KEPT
+                    and _is_halo(canvas, near)
+                ):
                     canvas.states[near] = _WAITING
                     targets[count] = near
                     count += 1
@@ -114,6 +123,8 @@ def _purest_source(canvas: _Canvas, pixel: int, sources: Array) -> int:
         source = near if canvas.states[near] == _KEPT else sources[near]
         if _purity(canvas, source, side) > purest:
             best, purest = source, _purity(canvas, source, side)
+            if purest >= canvas.ordinary[side]:
+                break
     return best
 
 

@@ -105,7 +105,7 @@ def _repeated(builder: Any, byte: Any) -> Any:
 
 @_instruction(types.int64, None, types.int64)
 def words_not_full(builder: Any, words: Any, first: Any) -> Any:
-    """Flag which of the 8 words from `first` have a clear bit. Unchecked: the caller makes sure they exist."""
+    """Flag which of the 8 words from `first` have a clear bit. The caller makes sure that they exist."""
     eight = ir.VectorType(_WORD, 8)
     loaded = builder.load(builder.bitcast(builder.gep(words, [first]), eight.as_pointer()), align=8)
     return builder.zext(

@@ -26,6 +26,7 @@ from unspeckle.kernels.wave import run_wave
 # Below this, starting a thread costs more than it saves.
 _SPECKS_FOR_TWO_THREADS = 40_000
 _STRIPS = 16
+_FEWEST_STRIPS = 8
 
 
 class _Merge(NamedTuple):
@@ -53,7 +54,7 @@ class _Pass(NamedTuple):
 def merge_regions(
     pixels: Array, runs: Runs, metric: Metric, passes: Sequence[tuple[int, float]], *, connectivity: int
 ) -> Array:
-    """Return a copy of `pixels` after the passes, each a largest size and a limit on `metric`'s distance."""
+    """Return a copy of `pixels` after the passes, each a largest size and a limit on the distance."""
     largest = min(max(size for size, _ in passes), runs.height * runs.width)
     regions = find_regions(runs, connectivity=connectivity, largest=largest)
     count = len(runs.colour)
@@ -61,7 +62,7 @@ def merge_regions(
     merge = _Merge(runs, regions, metric, connectivity == 8, small, recoloured, np.empty(count, np.uint32))
     table, words = np.array(passes, np.float64), len(small)
     cuts = _cut_strips(runs, largest) if _flag_small_regions(merge) >= _SPECKS_FOR_TWO_THREADS else []
-    if len(cuts) > _STRIPS // 2:
+    if len(cuts) > _FEWEST_STRIPS:
         scratches = [make_scratch(largest, metric) for _ in range(2)]
         # Which regions are due must be noted before a visit to the strip above can change them.
         noted = [0, *cuts[2:], words]
@@ -135,7 +136,7 @@ def _recolour(merge: _Merge, root: int, donor: int, one_pixel: bool) -> None:
 
 @inline
 def _keep_strangers(merge: _Merge, neighbours: Array, count: int, colour: int, known_root: int) -> int:
-    """Keep, of a list of runs, those of `colour` that may be outside a known region. Return how many."""
+    """Keep the listed runs of `colour` that may be outside a known region. Return how many."""
     kept = pair = 0
     while pair < count:
         for neighbour in wide(neighbours[at(pair)]), wide(neighbours[at(pair + 1)]):
@@ -200,7 +201,12 @@ def _visit_due_regions(merge: _Merge, this_pass: _Pass, words: tuple[int, int]) 
 
 @kernel
 def _run_passes(
-    merge: _Merge, passes: Array, due: Array, scratch: Scratch, noted: tuple[int, int], visited: tuple[int, int]
+    merge: _Merge,
+    passes: Array,
+    due: Array,
+    scratch: Scratch,
+    noted: tuple[int, int],
+    visited: tuple[int, int],
 ) -> None:
     """In each pass, note the due regions of one span of words, and visit those of another."""
     for number in range(len(passes)):

@@ -74,7 +74,7 @@ def _wear(window: int, sieve: _Sieve) -> tuple[int, int]:
 
 @inline
 def _sift(bits: Array, word: int, sieve: _Sieve) -> tuple[int, int]:
-    """Flag the starts, in this word, of the runs that are sure to flip, and of the others that may be short."""
+    """Flag where in this word the runs start that are sure to flip, and the others that may be short."""
     pixels = bits[at(word)]
     starts = pixels & ~bits_from(bits[at(word - 1)], pixels, 63)
     low, high = _wear(pixels, sieve), _wear(bits_from(pixels, bits[at(word + 1)], 32), sieve)
@@ -89,7 +89,7 @@ def _weigh_run(plane: Plane, crossing: Plane, work: Work, position: int, limit: 
     origin = position_of(plane, line, 0)
     first, end = position - origin, run_stop(plane.bits, position) - origin
     start, stop = extend_run(plane, first, end, reach)
-    # From both ends inwards. Where the run sags more than the limit, only a short crossing run can flip a pixel.
+    # From both ends inwards. Where the run sags past the limit, only a short crossing run can flip a pixel.
     left, right = start, stop - 1
     sag, width = sag_and_width(start, stop, left)
     while (left <= right) & (sag <= limit.short_length):

@@ -1,0 +1,90 @@
+"""Inputs that are too large for the reference, or hard on the data structures."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from tests import reference
+from tests.assertions import assert_identical
+from tests.filters import patterns
+from tests.filters.pictures import blotches, despeckle_settings
+from unspeckle import denoise_mask, despeckle
+from unspeckle.kernels import merge
+from unspeckle.kernels.wave import run_wave
+
+PATTERNS = [patterns.checkerboard, patterns.comb, patterns.spiral]
+
+
+def extra_bytes_per_pixel(function, image, **settings):
+    function(image[:9, :9], **settings)
+    tracemalloc.start()
+    result = function(image, **settings)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return (peak - result.nbytes) / (image.shape[0] * image.shape[1])
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.parametrize("connectivity", [4, 8])
+def test_hard_patterns_equal_the_reference(pattern, connectivity):
+    image = pattern(21)
+    settings = {"level": 9, "connectivity": connectivity}
+    assert_identical(despeckle(image, **settings), reference.despeckle(image, **settings))
+    assert_identical(denoise_mask(image, level=0), reference.denoise_mask(image, level=0))
+
+
+def test_a_spiral_of_millions_of_pixels_is_two_regions():
+    image = patterns.spiral(2001)
+    assert_identical(despeckle(image, level=20, connectivity=4), image)
+
+
+def test_a_row_and_a_column_of_millions_give_one_result():
+    row = np.random.default_rng(0).random((1, 2_000_000)) < 0.5
+    assert_identical(despeckle(row.T), despeckle(row).T)
+    assert_identical(
+        denoise_mask(row.T, level=0, border="closed"), denoise_mask(row, level=0, border="closed").T
+    )
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_two_threads_give_the_result_of_one(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    image = (blotches(rng, rng.choice([2, 5, 256]), (2500, rng.integers(3, 90))) * 51).astype(np.uint8)
+    settings = {**despeckle_settings(rng), "labels": seed % 4 == 0}
+    monkeypatch.setattr(merge, "_SPECKS_FOR_TWO_THREADS", image.size)
+    expected, waves = despeckle(image, **settings), []
+
+    def run_tightly(passes, strips, work):
+        """Every pass as close behind the one before as the threads can ever get."""
+        for step in range(strips + 2 * passes):
+            for number in range(passes):
+                if 0 <= step - 2 * number < strips:
+                    work(number, step - 2 * number)
+
+    monkeypatch.setattr(merge, "_SPECKS_FOR_TWO_THREADS", 0)
+    monkeypatch.setattr(merge, "_STRIPS", 1000)
+    monkeypatch.setattr(merge, "_FEWEST_STRIPS", 2)
+    for wave in run_wave, run_tightly:
+        monkeypatch.setattr(merge, "run_wave", lambda *given, wave=wave: waves.append(wave(*given)))
+        assert_identical(despeckle(image, **settings), expected)
+    assert len(waves) == 2
+
+
+@pytest.mark.parametrize("failing_pass", [0, 1])
+def test_an_error_in_either_thread_ends_both(failing_pass):
+    def work(number, strip):
+        if (number, strip) == (failing_pass, 4):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_wave(4, 10, work)
+
+
+def test_memory_stays_within_its_stated_bounds():
+    rng = np.random.default_rng(0)
+    page = (rng.random((500, 150)) < 0.3).repeat(3, 0).repeat(8, 1) ^ (rng.random((1500, 1200)) < 0.001)
+    assert extra_bytes_per_pixel(despeckle, page, level=5) <= 2
+    assert extra_bytes_per_pixel(despeckle, rng.integers(256, size=(700, 700, 4), dtype=np.uint8)) <= 24
+    for shape in (1000, 1000), (1, 10**6), (10**6, 1):
+        assert extra_bytes_per_pixel(denoise_mask, rng.random(shape) < 0.5, level=0) <= 2
