@@ -7,7 +7,7 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.filters.clean.screens import find_screens
 from unspeckle.kernels.clean.judge import KINDS, judge_blobs
-from unspeckle.kernels.clean.page import Page
+from unspeckle.kernels.clean.page import THICKNESS_FACTOR, Page
 from unspeckle.kernels.clean.rules import DIRT, IN_LINE, LETTER, LOOP, NEAR, PAIRED, STROKE, Rules, Scale
 from unspeckle.kernels.clean.strokes import BINS_PER_PIXEL, GRIME_REACH, find_letters
 
@@ -24,7 +24,7 @@ def find_dirt(page: Page, rules: Rules, max_size: int, *, soft: bool) -> Array:
     judge_blobs(page, rules, scale, np.zeros(np.add(screened.shape, 2 * GRIME_REACH), np.uint8), by_chance)
 
     dirt = _settle_doubts(page.blobs, by_chance, rules, scale)
-    dirt &= ~_find_markers(page.blobs, dirt, rules, scale)
+    dirt &= ~_find_markers(page, dirt, rules, scale)
     if max_size:
         dirt &= page.blobs["area"] <= max_size
     # A hole in a speck must not take the speck's colour.
@@ -56,19 +56,18 @@ def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -
     explained = rules.strength * expected / np.maximum(found, 1)
     explained[:, :NEAR], explained[:, DIRT] = -1, np.inf
     # Real dots are seldom less than half a pen thick, so it takes far less to condemn what is.
-    half_pens = (
-        blobs["size"] / np.maximum(blobs["crossings"], 1, dtype=np.float32) * (8 / math.pi / scale.pen)
-    )
+    half_pens = blobs["size"] / np.maximum(blobs["crossings"], 1, dtype=np.float32)
+    half_pens *= 2 * THICKNESS_FACTOR / scale.pen
     needed = (half_pens * half_pens * half_pens).clip(0.2, 0.85)
     needed[blobs["role"] == PAIRED] = 0.6
     return np.asarray(explained.ravel()[group] >= rules.explained * needed)
 
 
-def _find_markers(blobs: Array, dirt: Array, rules: Rules, scale: Scale) -> Array:
+def _find_markers(page: Page, dirt: Array, rules: Rules, scale: Scale) -> Array:
     """Flag the points of a chart: many bold dots, and few of the small ones that dust would bring."""
-    bold: Array = dirt & (blobs["size"] > rules.strength * max(2.5 * scale.pen**2, _SMALLEST_MARKER))
-    count = np.count_nonzero(bold)
-    return bold & (count >= max(_FEWEST_MARKERS, 0.9 * np.count_nonzero(dirt)))
+    bold: Array = dirt & (page.blobs["size"] > rules.strength * max(2.5 * scale.pen**2, _SMALLEST_MARKER))
+    prevail = np.count_nonzero(bold) >= max(_FEWEST_MARKERS, 0.9 * np.count_nonzero(dirt))
+    return bold & (prevail and bears_writing(page))
 
 
 def _find_pen(page: Page, screened: Array) -> float:

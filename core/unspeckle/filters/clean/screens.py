@@ -8,7 +8,7 @@ from unspeckle.kernels.clean.rules import CELL
 from unspeckle.kernels.runs import find_runs
 
 # Densities are dots in 2 x 2 cells, beyond those that noise spreads over the whole page.
-_DENSE = 30
+_DENSE = 26
 _CROWDED = 3
 _LARGEST_DOT = 16
 # The share of pixels that differ from their left neighbour. Small print stays below it.
@@ -19,8 +19,10 @@ _EVEN, _EVEN_IN_NOISE = 0.24, 0.17
 _EVEN_THROUGHOUT = 0.35
 # It takes 32 dots to tell, and each is counted four times.
 _FEWEST_DOTS = 4 * 32
+# The share of an even area that has dots.
+_FILLED = 0.7
 # A crowded area is a picture if this share of it, and this many cells, are likely one.
-_LIKELY_SHARE = 0.04
+_LIKELY_SHARE = 0.015
 _LIKELY_CELLS = 20
 
 
@@ -81,12 +83,14 @@ def _find_even(counts: Array, shape: tuple[int, int], evenness: float) -> Array:
         variance, mean = (falling - rising) ** 2, falling + rising
         if (total := mean.sum()) < _FEWEST_DOTS:
             break
-        if variance.sum() < _EVEN_THROUGHOUT * total and np.count_nonzero(mean) > mean.size / 2:
+        # Rows of dot leaders are even too, but leave bare paper between them.
+        filled = ((mean if cells_per_block < 8 else counts[1:, 1:]) > 0).astype(np.float32)
+        if variance.sum() < _EVEN_THROUGHOUT * total and filled.mean() >= _FILLED:
             return np.ones(shape, bool)
-        variance, mean = _with_next(_halve(_halve(variance))), _with_next(_halve(_halve(mean)))
-        found = (variance < evenness * mean) & (mean >= _FEWEST_DOTS)
+        variance, mean, filled = (_with_next(_halve(_halve(grid))) for grid in (variance, mean, filled))
+        found = (variance < evenness * mean) & (mean >= _FEWEST_DOTS) & (filled >= _FILLED * 8 * 8)
         if found.any():
-            even |= _fit(_widen(found).repeat(cells_per_block, 0).repeat(cells_per_block, 1), shape)
+            even |= _fit(_with_previous(found).repeat(cells_per_block, 0).repeat(cells_per_block, 1), shape)
         counts = _halve(counts)
     return even
 
@@ -131,5 +135,9 @@ def _with_next(grid: Array) -> Array:
     return sums
 
 
+def _with_previous(grid: Array) -> Array:
+    return _with_next(grid[::-1, ::-1])[::-1, ::-1].copy()
+
+
 def _widen(cells: Array) -> Array:
-    return _with_next(_with_next(cells)[::-1, ::-1])[::-1, ::-1].copy()
+    return _with_previous(_with_next(cells))

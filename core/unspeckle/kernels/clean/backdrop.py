@@ -20,4 +20,6 @@ def _blend(tones: Array, opacity: Array, seen: Array) -> None:
         lightness += (np.int64(tones[pixel]) - 128) * opacity[pixel]
     backdrop = 64 if lightness > 0 else 192
     for pixel in range(len(tones)):
-        seen[pixel] = np.uint16(tones[pixel] * opacity[pixel] + backdrop * (255 - opacity[pixel])) // 255
+        shift = np.int32((np.int32(tones[pixel]) - backdrop) * opacity[pixel])
+        # Rounded away from the backdrop, so that the faintest rim still differs from it.
+        seen[pixel] = backdrop + np.sign(shift) * (np.uint16(abs(shift) + 254) // 255)

@@ -43,9 +43,9 @@ def _nearest_alike(page: Page, number: int, place: complex, reach: float, top: i
 
 
 @inline
-def _play(step: complex) -> float:
-    """How far a dot may lie from where it is expected."""
-    return max(1.5, 1 + 0.1 * abs(step))
+def _play(blob: Blob, step: complex) -> float:
+    """How far a dot may lie from where it is expected. Only on clean paper is there room for tight curves."""
+    return max(1.5, 1 + 0.1 * abs(step)) if blob.in_grime else 1.2 + 0.18 * abs(step)
 
 
 @inline
@@ -54,7 +54,7 @@ def _follow(page: Page, number: int, step: complex, most: int, marking: bool) ->
     known = 0
     for count in range(most):
         here = centre_of(page.blobs[number])
-        play = _play(step)
+        play = _play(page.blobs[number], step)
         number = _nearest_alike(page, number, here + step, play, int((here + step).imag - play))
         dot = page.blobs[number]
         # A row may cross another, but need not be walked twice.
@@ -77,10 +77,10 @@ def mark_row(page: Page, number: int, specks_per_pixel: float) -> None:
     if neighbour == OUTSIDE or abs(step) < 2:
         return
     # Scattered dirt hits the next place with this chance, going by the step and by the whole page.
-    nearby = min(1 / abs(step) ** 2, 0.3 / _play(step) ** 2)
+    nearby = min(1 / abs(step) ** 2, 0.3 / _play(blob, step) ** 2)
     # Larger specks are much rarer.
     overall = 2 * math.pi * specks_per_pixel / blob.area**2
-    hit = min(max(nearby, overall) * _play(step) ** 2, 0.7)
+    hit = min(max(nearby, overall) * _play(blob, step) ** 2, 0.7)
     needed = 1 + math.ceil(math.log(_CHANCE) / math.log(hit))
     for marking in (False, True):
         found = 0

@@ -1,8 +1,8 @@
 """Tell pinholes from the counters of letters and the highlights of drawings."""
 
 from unspeckle.kernels.clean.page import Blob, Page, height_of, number_at, thickness_of, width_of
-from unspeckle.kernels.clean.rules import Rules, Scale
-from unspeckle.kernels.clean.strokes import is_drawn
+from unspeckle.kernels.clean.rules import LETTER, Rules, Scale
+from unspeckle.kernels.clean.strokes import is_drawn, room_in
 from unspeckle.kernels.jit import inline
 
 # A pinhole is this large however fine the pen.
@@ -13,10 +13,18 @@ _PINHOLE_SIZE = 12.0
 def is_counter(page: Page, blob: Blob, rules: Rules, scale: Scale) -> bool:
     """Whether the blob is too large, for the blob that it lies in, to be a flaw in it."""
     host = page.blobs[blob.host]
-    largest = 0.35 * thickness_of(host) ** 2
+    largest = 0.35 * room_in(page, host) ** 2
     if is_drawn(page, host) and thickness_of(host) < 12 * scale.pen:
         largest = min(largest, max(0.6 * scale.pen**2, _PINHOLE_SIZE))
     return bool(blob.size > rules.strength * largest)
+
+
+@inline
+def is_flaw_in_counter(page: Page, blob: Blob, scale: Scale) -> bool:
+    """Whether it lies inside a letter, and is smaller than the dot in a zero would be."""
+    counter = page.blobs[blob.host]
+    letter = page.blobs[counter.host]
+    return bool(letter.role == LETTER and letter.top < counter.top and blob.size + 1 < 0.7 * scale.pen**2)
 
 
 @inline

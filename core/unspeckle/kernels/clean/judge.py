@@ -5,7 +5,7 @@ import math
 from unspeckle.arrays import Array
 from unspeckle.kernels.clean.dots import has_twin, role_by_position
 from unspeckle.kernels.clean.dotted import mark_row
-from unspeckle.kernels.clean.holes import is_counter, is_in_loop
+from unspeckle.kernels.clean.holes import is_counter, is_flaw_in_counter, is_in_loop
 from unspeckle.kernels.clean.page import Blob, Page, number_at
 from unspeckle.kernels.clean.rules import CHIP, DIRT, DOT, KEPT, LOOP, NEAR, OPEN, Rules, Scale
 from unspeckle.kernels.clean.strokes import count_grains, is_drawn, role_by_shape
@@ -52,7 +52,9 @@ def judge_blobs(page: Page, rules: Rules, scale: Scale, grains: Array, by_chance
         if blob.role == OPEN:
             blob.kind = _kind_of(page, blob)
             blob.role = role_by_position(page, number, blob.left, blob.top, rules, scale)
-            if blob.role >= CHIP and is_in_loop(page, blob):
+            if blob.role == NEAR and is_flaw_in_counter(page, blob, scale):
+                blob.role = DIRT
+            elif blob.role >= CHIP and is_in_loop(page, blob):
                 blob.role = LOOP
             if blob.role == DIRT:
                 dirt += 1

@@ -40,6 +40,8 @@ Blob = Any
 # The margins of `Runs` belong to blob 0, which has a tone of its own and no area.
 OUTSIDE = 0
 _NO_TONE = 2
+# A line's width over its area per crossing, averaged over all slants.
+THICKNESS_FACTOR = 4 / np.pi
 
 
 class Page(NamedTuple):
@@ -115,8 +117,8 @@ def height_of(blob: Blob) -> int:
 
 @inline
 def thickness_of(blob: Blob) -> float:
-    """The width of the pen that would draw the blob. The factor averages over all slants."""
-    return float(4 / np.pi * blob.size / blob.crossings)
+    """The width of the pen that would draw the blob."""
+    return float(THICKNESS_FACTOR * blob.size / blob.crossings)
 
 
 @inline

@@ -15,6 +15,8 @@ from unspeckle.kernels.runs import colour_of, first_run, start_of
 TILE = 36
 # A speck's rim is at most this wide.
 _WIDEST_RIM = 4
+# Tones this close are one flat colour.
+_FLAT = 12
 # Nothing wider or taller is a speck.
 _WIDEST_SPECK = 128
 
@@ -113,7 +115,7 @@ def _read_ring(page: Page, cut: Cut, blob: Blob, gap: int, pixels: Array) -> Rin
     left, right, top, bottom = blob.left - gap, blob.right + gap - 1, blob.top - gap, blob.bottom + gap - 1
     count, darkest = 0, 255
     for y in range(max(top, 0), min(bottom + 1, page.runs.height)):
-        for x in range(left, right + 1, 1 if y == top or y == bottom else right - left):
+        for x in range(left, right + 1, right - left if top < y < bottom else 1):
             if 0 <= x < page.runs.width:
                 tone = cut.tones[y, x]
                 if tone < darkest and page.blobs[number_at(page, x, y)].role < NEAR:
@@ -151,11 +153,15 @@ def _stands_out(cut: Cut, blob: Blob, ring: Ring) -> bool:
     """Whether the blob lies on plain ground, and is not the darkest bit of a faint line or of a texture."""
     tile = blob.top // TILE, blob.left // TILE
     contrast = ring.median - (np.int64(cut.ground[tile]) - blob.contrast)
+    off_ground = abs(ring.median - np.int64(cut.ground[tile]))
+    # A small patch of another flat colour is drawn, and so is what lies on it: the eye in a sprite's face.
+    on_patch = ring.light == ring.dark and off_ground > _FLAT
     return bool(
         ring.donor >= 0
         and contrast >= cut.faintest[tile]
         and 2 * (ring.light - ring.dark) <= contrast
-        and 2 * abs(ring.median - np.int64(cut.ground[tile])) <= contrast
+        and 2 * off_ground <= contrast
+        and not on_patch
         and 3 * (ring.dark - ring.darkest) < 2 * contrast
     )
 

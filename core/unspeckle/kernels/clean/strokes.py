@@ -1,5 +1,7 @@
 """Find the letters and strokes of a page, which give it its scale, and the grime among them."""
 
+import math
+
 from unspeckle.arrays import Array
 from unspeckle.kernels.clean.page import (
     OUTSIDE,
@@ -29,10 +31,16 @@ def could_be_letter(blob: Blob) -> bool:
 
 
 @inline
+def room_in(page: Page, blob: Blob) -> float:
+    """The blob's thickness; but the paper is boundless, however much a halftone on it adds to its outline."""
+    is_paper = blob.area > max(page.runs.height * page.runs.width // 3, 10_000)
+    return math.inf if is_paper else thickness_of(blob)
+
+
+@inline
 def is_drawn(page: Page, blob: Blob) -> bool:
     """Whether it lies on ground wider than itself. A stroke does; the paper and a table's cell do not."""
-    is_paper = blob.area > page.runs.height * page.runs.width // 3
-    return not is_paper and thickness_of(blob) < thickness_of(page.blobs[blob.host])
+    return room_in(page, blob) < room_in(page, page.blobs[blob.host])
 
 
 @inline

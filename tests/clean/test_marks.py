@@ -1,0 +1,180 @@
+"""What `clean` keeps and what it removes."""
+
+import functools
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from tests.assertions import assert_identical
+from tests.clean import sheets
+from tests.clean.sheets import Sheet, near
+from unspeckle import clean
+from unspeckle.sample import make_sample
+
+every_resolution = pytest.mark.parametrize("dpi", [150, 300, 600])
+both_depths = pytest.mark.parametrize("render", [Sheet.bilevel, Sheet.grey])
+SCREENS = {
+    "fine halftone": functools.partial(sheets.halftone, pitch=4),
+    "coarse halftone": functools.partial(sheets.halftone, pitch=8),
+    "error diffusion": sheets.diffused,
+    "ordered dither": sheets.ordered,
+}
+
+
+@every_resolution
+@both_depths
+@pytest.mark.parametrize("draw", sheets.MARKS)
+def test_marks_stay_while_dirt_goes(draw, render, dpi):
+    sheet = Sheet()
+    draw(sheet)
+    page = render(sheet, dpi)
+    assert_identical(clean(page), page)
+    sheets.in_margins(sheet)
+    assert_identical(clean(render(sheet, dpi)), page)
+    assert_identical(clean(~render(sheet, dpi)), ~page)
+
+
+@pytest.mark.parametrize("dpi", [300, 600])
+@both_depths
+@pytest.mark.parametrize("soil", [sheets.between_lines, sheets.inside_letters, sheets.pinholes])
+def test_dirt_among_the_letters_goes(soil, render, dpi):
+    sheet = sheets.with_bar()
+    page = render(sheet, dpi)
+    soil(sheet)
+    dirty = render(sheet, dpi)
+    assert (dirty != page).any()
+    assert_identical(clean(dirty), page)
+    assert_identical(clean(~dirty), ~page)
+
+
+@pytest.mark.parametrize("share", [0.001, 0.01, 0.03])
+@pytest.mark.parametrize("draw", [sheets.accents, sheets.persian_dots, sheets.dot_leaders, sheets.music])
+def test_marks_outlast_salt_and_pepper(draw, share):
+    sheet = Sheet()
+    draw(sheet)
+    page = sheet.bilevel()
+    noise = np.random.default_rng(0).random(page.shape) < share
+    wrong = clean(page ^ noise) != page
+    assert (wrong & ~noise).sum() < 0.001 * (~page).sum()
+    assert wrong[noise & ~near(~page, 2)].mean() < 0.01
+    assert wrong[noise & ~near(page, 1)].mean() < 0.3
+
+
+@both_depths
+def test_white_print_on_a_black_panel(render):
+    sheet = Sheet()
+    sheet.write(140, 380, "It is white, in a jiffy.")
+    page = render(sheet)
+    sheet.dot(700, 460, 1.5)
+    sheet.dot(700, 620, 1.5)
+    dirty = render(sheet)
+    for picture in page, dirty:
+        picture[260:540, 60:900] = ~picture[260:540, 60:900]
+    assert_identical(clean(dirty), page)
+
+
+@pytest.mark.parametrize("screen", SCREENS.values(), ids=SCREENS)
+@pytest.mark.parametrize(
+    "tones",
+    [
+        sheets.clouds(0),
+        np.tile(np.linspace(0, 255, 600).astype(np.uint8), (400, 1)),
+        np.full((400, 600), 245, np.uint8),
+    ],
+    ids=["photograph", "ramp", "tint"],
+)
+def test_screens_stay_alone_and_on_a_dirty_page(screen, tones):
+    picture = screen(tones)
+    assert_identical(clean(picture), picture)
+    sheet = Sheet()
+    page = sheet.bilevel()
+    for x, y in (20, 30), (900, 60), (970, 680):
+        sheet.dot(x, y, 1.5)
+    dirty = sheet.bilevel()
+    page[260:660, 100:700] = dirty[260:660, 100:700] = picture
+    assert_identical(clean(dirty), page)
+
+
+@both_depths
+@pytest.mark.parametrize("lines", [(), ("7",)], ids=["blank", "one figure"])
+def test_a_nearly_blank_page(lines, render):
+    sheet = Sheet(lines)
+    page = render(sheet)
+    sheets.in_margins(sheet)
+    assert_identical(clean(render(sheet)), page)
+
+
+@both_depths
+def test_line_art_without_text(render):
+    sheet = Sheet(())
+    sheets.hairlines(sheet)
+    page = render(sheet)
+    sheets.in_margins(sheet)
+    assert_identical(clean(render(sheet)), page)
+
+
+@both_depths
+def test_the_points_of_a_chart_stay(render):
+    sheet = Sheet()
+    sheets.chart(sheet)
+    assert_identical(clean(render(sheet)), render(sheet))
+
+
+def test_ink_broken_by_a_threshold_stays():
+    sheet = Sheet(())
+    for y in range(60, 700, 70):
+        sheet.write(60, y, sheets.LINES[1], 20)
+        sheet.write(500, y, sheets.LINES[0], 20)
+    ink = sheet.bilevel() < (np.random.default_rng(0).random((700, 1000)) < 0.65)
+    assert (~clean(~ink))[ink].mean() > 0.98
+
+
+@pytest.mark.parametrize("size", [10, 12, 14, 18])
+def test_small_rendered_text_is_unchanged(size):
+    image = Image.new("L", (420, 200), 255)
+    ImageDraw.Draw(image).text((10, 10), "\n".join(sheets.LINES * 4), 0, ImageFont.load_default(size))
+    assert_identical(clean(image), np.array(image))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_photograph_is_unchanged(seed):
+    photograph = np.dstack([sheets.clouds(seed), sheets.clouds(seed), sheets.clouds(seed + 9)])
+    assert_identical(clean(photograph), photograph)
+
+
+def test_a_starry_sky_is_unchanged():
+    stars = sheets.dust((300, 400), np.ones((300, 400), bool))
+    sky = (sheets.clouds(0, (300, 400)) // 16 + 230 * stars).astype(np.uint8)
+    assert_identical(clean(sky), sky)
+
+
+def test_pixel_art_is_unchanged():
+    sprite = np.zeros((96, 128, 3), np.uint8)
+    sprite[:] = 110, 180, 250
+    y, x = np.indices((96, 128))
+    sprite[(y > 80) | ((y > 72) & ((x + y) % 2 == 0))] = 60, 140, 50
+    sprite[40:72, 50:70] = 20
+    sprite[41:71, 51:69] = 240, 190, 150
+    sprite[47, 55] = sprite[47, 64] = sprite[54, 57:63] = 20
+    assert_identical(clean(sprite), sprite)
+
+
+def test_a_flat_map_is_unchanged():
+    sheet = Sheet(())
+    sheets.winding_dashes(sheet)
+    sheets.hairlines(sheet)
+    sheet.dot(sheet.write(600, 520, "Linz ", 30), 512, 3)
+    y, x = np.indices((700, 1000))
+    land = np.where((y > 300 + 60 * np.sin(x / 70))[..., None], (250, 240, 190), (160, 200, 240))
+    picture = (land * (sheet.grey() / 255)[..., None]).astype(np.uint8)
+    assert_identical(clean(picture), picture)
+
+
+def test_the_sample_comes_clean():
+    sample = make_sample()
+    assert_identical(make_sample(), sample)
+    cleaned = clean(sample)
+    margins = np.s_[:50], np.s_[565:], np.s_[:, 850:]
+    assert all(sample[margin].min() < 100 and cleaned[margin].min() > 190 for margin in margins)
+    assert (cleaned != sample).mean() < 0.02
