@@ -67,13 +67,12 @@ class _Content:
         self.widget.set_properties(margin_bottom=9)
         self.widget.show_all()
         config.connect("notify", lambda *_: self._update())
-        self._choose_target(0)
+        self._load()
 
     def set_active(self, is_active: bool) -> None:
         """Read the pixels again when the user comes back, as they may have painted or selected meanwhile."""
         if is_active and self._was_left:
-            self.previewer.load(self._target)
-            self._update()
+            self._load()
         self._was_left = not is_active
 
     def _toolbar(self) -> Gtk.Box:
@@ -106,18 +105,24 @@ class _Content:
             chooser.get_cells()[0].set_properties(ellipsize=Pango.EllipsizeMode.END)
             chooser.set_active_id("0")
             chooser.connect("changed", lambda _: self._choose_target(int(chooser.get_active_id())))
-            settings.add(form.labelled("Preview", chooser))
+            settings.add(form.labelled("View layer", chooser))
         report = column(self._counts, self._explanation, row(self._warning_icon, self._warning, spacing=8))
         side = column(settings, report, spacing=18)
         side.set_properties(width_request=SIDE_WIDTH, hexpand=False)
         return side
 
     def _choose_target(self, index: int) -> None:
-        target = self._target = self._job.targets[index]
-        _, left, top, right, bottom = target.mask_bounds()
-        centre = (left + right) / 2, (top + bottom) / 2
-        self._viewport.set_picture(target.get_width(), target.get_height(), centre)
+        self._target = self._job.targets[index]
+        self._load()
+
+    def _load(self) -> None:
+        target = self._target
+        # If it has been deleted, the previewer says so.
+        if target.is_valid() and (size := (target.get_width(), target.get_height())) != self._viewport.size:
+            _, left, top, right, bottom = target.mask_bounds()
+            self._viewport.set_picture(*size, ((left + right) / 2, (top + bottom) / 2))
         self.previewer.load(target)
+        self._update()
 
     def _choose_view(self, button: Gtk.RadioButton, view: str) -> None:
         if button.get_active():

@@ -23,7 +23,7 @@ class Viewport:
     def __init__(self, on_move: Callable[[], None]) -> None:
         self.zoom = 0
         self._on_move = on_move
-        self._size = (1, 1)
+        self.size = (0, 0)
         # In the picture's pixels, so that it holds still when the zoom or the window changes.
         self._centre = [0.0, 0.0]
         self._pointer = (0.0, 0.0)
@@ -57,7 +57,7 @@ class Viewport:
 
     def set_picture(self, width: int, height: int, centre: tuple[float, float]) -> None:
         """Start on a new picture: at full size, or larger if it is small."""
-        self._size, self._centre = (width, height), list(centre)
+        self.size, self._centre = (width, height), list(centre)
         room = min(START_WIDTH // width, START_HEIGHT // height)
         self.set_zoom(max(room.bit_length() - 1, 0))
 
@@ -73,7 +73,7 @@ class Viewport:
         )
 
     def _zoomed_size(self) -> list[int]:
-        return [length << self.zoom if self.zoom > 0 else -(-length >> -self.zoom) for length in self._size]
+        return [length << self.zoom if self.zoom > 0 else -(-length >> -self.zoom) for length in self.size]
 
     def _resize(self, *_: object) -> None:
         if self._frame:  # A resized area is blank.

@@ -60,7 +60,10 @@ def test_from_the_filters_menu_through_every_view_to_ok_and_undo(gimp, desktop):
     desktop.show(SCAN)
     desktop.run("write(image.get_selection(), selection)", selection=selection.tobytes())
     desktop.focus(MAIN_WINDOW)
-    desktop.press("alt+r", "n", "Return")  # Filters, Enhance, its first entry.
+    desktop.xdotool("mousemove", 0, 0, "sleep", 1)
+    desktop.press(
+        "alt+r", "h", "End", *["Up"] * 5, "Return"
+    )  # Filters, Enhance, the sixth entry from the end.
     desktop.focus("^Clean Up Specks$")
     for key, view in (("alt+n", draw_changes(SCAN, expected)), ("alt+g", SCAN), ("alt+u", expected)):
         desktop.press(key)
@@ -73,6 +76,9 @@ def test_from_the_filters_menu_through_every_view_to_ok_and_undo(gimp, desktop):
     wait_for_pixels(desktop, "layer", SCAN)
     wait_for_pixels(desktop, "image.get_selection()", selection)
     assert not desktop.run("answer = image.is_dirty()")
+    desktop.press("ctrl+f")  # Repeat Last.
+    wait_for_pixels(desktop, "layer", expected)
+    wait_for_the_end(gimp)
 
 
 def test_the_preview_follows_the_settings_and_the_image_and_cancel_leaves_no_trace(gimp, desktop):
@@ -82,8 +88,10 @@ def test_the_preview_follows_the_settings_and_the_image_and_cancel_leaves_no_tra
     desktop.press("alt+e", "Down", "Down")
     wait_for_preview(desktop, unspeckle.despeckle(SCAN, level=1))
     desktop.focus(MAIN_WINDOW)
-    repainted = painted(speckled(2), 1, "u1")
-    desktop.run("write(layer, pixels)", pixels=repainted.tobytes())
+    repainted = painted(speckled(2, (130, 170)), 1, "u1")
+    desktop.run(
+        "layer.resize(170, 130, 0, 0); write(layer, pixels); image.clean_all()", pixels=repainted.tobytes()
+    )
     desktop.focus("^Despeckle by Region$")
     wait_for_preview(desktop, unspeckle.despeckle(repainted, level=1))
     desktop.press("Escape")
@@ -108,6 +116,26 @@ def test_dragging_pans_and_the_wheel_zooms(gimp, desktop):
     wait_for_preview(desktop, landmark, 2)
     desktop.press("Escape")
     wait_for_the_end(gimp)
+
+
+def test_each_of_several_layers_can_be_previewed_and_all_change_in_one_step(gimp, desktop):
+    upper = painted(speckled(2), 1, "u1")
+    desktop.show(SCAN)
+    desktop.run(
+        "upper = add_layer(image, pixels, name='<b>_&', offsets=(-50, 30)); image.set_selected_layers([upper, layer])",
+        pixels=upper.tobytes(),
+    )
+    desktop.open_dialog("Clean Up Specks")
+    wait_for_preview(desktop, unspeckle.clean(upper))
+    desktop.press("alt+v", "Down")
+    wait_for_preview(desktop, unspeckle.clean(SCAN))
+    desktop.press("alt+o")
+    wait_for_the_end(gimp)
+    wait_for_pixels(desktop, "upper", unspeckle.clean(upper))
+    wait_for_pixels(desktop, "layer", unspeckle.clean(SCAN))
+    undo(desktop)
+    wait_for_pixels(desktop, "upper", upper)
+    wait_for_pixels(desktop, "layer", SCAN)
 
 
 def test_clean_selection_is_one_undo_step(gimp, desktop):
