@@ -122,13 +122,14 @@ def test_each_of_several_layers_can_be_previewed_and_all_change_in_one_step(gimp
     upper = painted(speckled(2), 1, "u1")
     desktop.show(SCAN)
     desktop.run(
-        "upper = add_layer(image, pixels, name='<b>_&', offsets=(-50, 30)); image.set_selected_layers([upper, layer])",
+        "upper = add_layer(image, pixels, name='<b>_&', offsets=(-50, 30))\n"
+        "image.set_selected_layers([upper, layer])",
         pixels=upper.tobytes(),
     )
     desktop.open_dialog("Clean Up Specks")
-    wait_for_preview(desktop, unspeckle.clean(upper))
-    desktop.press("alt+v", "Down")
     wait_for_preview(desktop, unspeckle.clean(SCAN))
+    desktop.press("alt+v", "Down")
+    wait_for_preview(desktop, unspeckle.clean(upper))
     desktop.press("alt+o")
     wait_for_the_end(gimp)
     wait_for_pixels(desktop, "upper", unspeckle.clean(upper))

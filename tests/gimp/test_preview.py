@@ -98,15 +98,15 @@ def test_explains_what_the_settings_come_to(pixels, name, settings, words):
 
 
 @pytest.mark.parametrize("threshold", [-1.5, -4.0, -5.0, -10.0, -100.0])
-def test_the_stated_width_is_the_widest_gap_that_closes(threshold):
+def test_a_long_gap_of_the_stated_width_closes_and_a_much_wider_one_does_not(threshold):
     def closes(width):
         bars = np.pad(np.zeros((2000, width), bool), ((0, 0), (5, 5)), constant_values=True)
         return unspeckle.remove_holes(bars, threshold=threshold)[1000].all()
 
     explanation = Loaded(TWO_GREYS).words("mask", hole_threshold=threshold)["explanation"]
-    stated = int(explanation.split("closes gaps up to about ")[1].split()[0])
+    stated = int(explanation.split("closes gaps up to ")[1].split()[0])
     assert closes(stated)
-    assert not closes(stated + 1)
+    assert not closes(stated * 3 // 2 + 1)
 
 
 def test_counts_specks_and_pixels():

@@ -90,13 +90,13 @@ def _mask(settings: Settings) -> str:
         if settings["max_iterations"] and (
             width := _width_that_goes(-settings[name] / settings["curvature"])
         ):
-            reshaping.append(f"{verb} up to about {width:,} px wide")
+            reshaping.append(f"{verb} up to {width:,} px wide")
     steps += reshaping if settings["order"] == "holes-first" else reshaping[::-1]
-    return _sentence(steps)
+    return _sentence(steps) + " Short ones can be wider." * bool(reshaping)
 
 
 def _width_that_goes(depth: float) -> int:
-    """The widest long gap or strand that goes. One of width n sags by (n + 1) ** 2 / 4 along its sides."""
+    """How wide a gap or strand of any length may be. Its sides sag by (width + 1) ** 2 / 4."""
     return max(math.ceil(2 * math.sqrt(depth)) - 2, 0)
 
 
