@@ -85,6 +85,7 @@ def main():
             desktop.xdotool("mousemove", x, y, "click", 1, "sleep", 2, "mousemove", 0, 0)
             desktop.settle(dialog)
             shot = Image.fromarray(desktop.screen()[top - TITLE_BAR : bottom, left:right])
+            shot = shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
             shot.save(CHECKOUT / f"docs/images/{declared.name}-dialog.png", optimize=True)
             desktop.press("Escape")
 
