@@ -41,7 +41,7 @@ def test_each_profile_gets_its_own_host_and_uninstall_restores_it(home, unspeckl
     before = contents(home / ".config")
     assert "Restart GIMP" in unspeckle_gimp("install")
     assert all(is_current(folder, gimp_major=major) for major, folder in folders.items())
-    assert "No problem found" in unspeckle_gimp("doctor")
+    assert "No GIMP was started" in unspeckle_gimp("doctor")
     assert unspeckle_gimp("uninstall").count("Removed") == 2
     assert contents(home / ".config") == before
     assert "was not installed" in unspeckle_gimp("uninstall")

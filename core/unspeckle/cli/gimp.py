@@ -120,7 +120,9 @@ def doctor(plugin_dirs: tuple[Path, ...]) -> None:
     _report(problems)
     if problems:
         sys.exit(1)
-    click.echo("No problem found. After a restart, GIMP has the filters under Filters > Enhance.")
+    click.echo("No problem found. After restarting GIMP, look under Filters > Enhance.")
+    if not any(found.command for found in gimps):
+        click.echo("No GIMP was started, so only the plug-in's files and the worker were checked.")
 
 
 def _report(problems: "list[Problem]") -> None:
