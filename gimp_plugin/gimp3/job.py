@@ -71,7 +71,7 @@ class Job:
             if selecting and any(summary["pixels"] for summary in summaries):
                 staged.append(selection)
                 drawables.stage(selection, pixels)
-            elif staged and limit:
+            elif staged and limit and selection not in staged:
                 staged.append(selection)
                 drawables.stage(selection, b"".join(limit))
             self.check()
