@@ -1,24 +1,17 @@
-"""Time every filter through every interface, beside its peers: python -m benchmarks.speed DATA_FOLDER [PART...]"""
+"""Time every filter through every interface, beside its peers. Name PARTS to run only those."""
 
 from pathlib import Path
 
 import click
 
-from benchmarks.speed import corners, library, worst
+from benchmarks.speed.command import command
+from benchmarks.speed.corners import corners, threads
+from benchmarks.speed.gimp import gimp
+from benchmarks.speed.library import art, masks, pages, paper
+from benchmarks.speed.worst import worst
 from unspeckle.filters.warmup import compile_kernels
 
-PARTS = {
-    part.__name__: part
-    for part in (
-        library.pages,
-        library.art,
-        library.paper,
-        library.masks,
-        corners.corners,
-        corners.threads,
-        worst.worst,
-    )
-}
+PARTS = {part.__name__: part for part in (pages, art, paper, masks, corners, worst, threads, command, gimp)}
 
 
 @click.command(help=__doc__)

@@ -67,7 +67,8 @@ def _table_for(dtype: np.dtype[Any], linear: bool) -> Array:
     samples = np.arange(256**dtype.itemsize, dtype=f"u{dtype.itemsize}").view(dtype)
     with np.errstate(invalid="ignore"):
         light = np.nan_to_num(samples.astype(np.float64) / (full_scale(dtype) or 1)).clip(0, 1)
-    return np.rint(255 * (srgb_curve(light) if linear else light)).astype(np.uint8)
+    table: Array = np.rint(255 * (srgb_curve(light) if linear else light))
+    return table.astype(np.uint8)
 
 
 def _in_8_bits(samples: Array, linear: bool) -> Array:

@@ -2,7 +2,9 @@
 
 import functools
 import itertools
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +29,7 @@ _THRESHOLDS = (0.0, -2.0, -3.0, -5.0, -7.0, -10.0, -15.0, -25.0, -40.0, -60.0, -
 _VALUES: dict[str, Sequence[Any]] = {
     "hole_threshold": _THRESHOLDS,
     "spot_threshold": _THRESHOLDS,
-    "level": range(11),
+    "level": range(14),
     "border": [value for value, _ in BORDER.choices],
 }
 
@@ -74,7 +76,13 @@ def tune_mask(
         results = [denoise_mask(mask, **settings._asdict()) for mask in noisy]
         return score_masks(results, ideal, ignore=ignored).f_measure
 
-    best = max((_search(_Settings(order=order), score) for order, _ in ORDER.choices), key=score)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+
+        def best_of(candidates: Sequence[_Settings]) -> _Settings:
+            # Of equals, the first: a setting changes only if that gains something.
+            return candidates[int(np.argmax(list(pool.map(score, candidates))))]
+
+        best = best_of([_search(_Settings(order=order), best_of) for order, _ in ORDER.choices])
     return {**best._asdict(), "foreground": foreground}
 
 
@@ -82,14 +90,13 @@ def _as_list(masks: Sequence[ArrayLike] | Array) -> list[Array]:
     return [masks] if isinstance(masks, np.ndarray) and masks.ndim == 2 else [*map(np.asarray, masks)]
 
 
-def _search(settings: _Settings, score: Callable[[_Settings], float]) -> _Settings:
+def _search(settings: _Settings, best_of: Callable[[Sequence[_Settings]], _Settings]) -> _Settings:
     """Start from the best of a coarse grid, then improve one setting at a time."""
     coarse = itertools.product(_THRESHOLDS[1::3], repeat=2)
     grid = [settings._replace(hole_threshold=holes, spot_threshold=spots) for holes, spots in coarse]
-    # Of equals, max takes the first: a setting changes only if that gains something.
-    best, previous = max([settings, *grid], key=score), None
+    best, previous = best_of([settings, *grid]), None
     while best != previous:
         previous = best
         for name, values in _VALUES.items():
-            best = max([best, *(best._replace(**{name: value}) for value in values)], key=score)
+            best = best_of([best, *(best._replace(**{name: value}) for value in values)])
     return best
