@@ -15,6 +15,8 @@ from unspeckle.kernels.differences import list_differences
 REMOVED = (230, 60, 10)
 FILLED = (0, 110, 230)
 _RING_RADIUS = 6
+# Paper is uneven: tones this close to the prevailing one still count as paper.
+_PAPER_RANGE = 64
 
 
 class Changes(NamedTuple):
@@ -49,7 +51,7 @@ def draw_changes(
 ) -> Array:
     """Return a faded (H, W, 3) uint8 picture with removed pixels in red and filled ones in blue, ringed.
 
-    A pixel counts as removed if it came closer to the picture's prevailing tone.
+    A pixel counts as removed if it came close, or closer, to the picture's prevailing tone.
     `window`, as (x, y, width, height), draws only that part.
     """
     old, new = _check_pair(before, after, palette, alpha, linear)
@@ -64,7 +66,7 @@ def draw_changes(
     old, new = _crop(old, part), _crop(new, part)
     tones, changed = _on_white(old), _differences(old, new)
     was, now = (tone.reshape(-1)[changed].astype(int) - paper for tone in (tones, _on_white(new)))
-    removed = abs(now) <= abs(was)
+    removed = abs(now) <= np.maximum(abs(was), _PAPER_RANGE)
     drawing = np.repeat((255 - (255 - tones) // 5 * 2)[..., None], 3, axis=2)
     kinds = [(_as_marks(changed[removed], old), REMOVED), (_as_marks(changed[~removed], old), FILLED)]
     for marks, colour in kinds:

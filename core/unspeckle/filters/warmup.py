@@ -4,6 +4,7 @@ import numpy as np
 
 import unspeckle
 from unspeckle.arrays import Array
+from unspeckle.filters.changes import count_changes
 from unspeckle.parameters import FILTERS
 
 
@@ -14,14 +15,13 @@ def preload(filter_name: str) -> None:
 
 def compile_kernels() -> None:
     """Compile every kernel into the disk cache."""
-    from unspeckle.filters.changes import count_changes
-
     grey = _speckled()
     unspeckle.height_field(grey)
-    for image in grey, grey > 127, np.dstack([grey] * 3).astype(np.uint16) * 257:
+    deep_colour = np.dstack([grey] * 3).astype(np.uint16) * 257
+    on_transparency = np.dstack([np.zeros_like(grey), 240 - grey])
+    for image in grey, grey > 127, deep_colour, on_transparency:
         for declared in FILTERS.values():
-            if declared.function in unspeckle.__all__ and (image.ndim == 2 or declared.name != "selection"):
-                count_changes(image, getattr(unspeckle, declared.function)(image))
+            count_changes(image, getattr(unspeckle, declared.function)(image))
 
 
 def _speckled() -> Array:
