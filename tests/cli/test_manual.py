@@ -1,12 +1,7 @@
 import pytest
 from unspeckle.cli.main import SUBCOMMANDS, unspeckle
 
-from tests.examples import ROOT, run_examples
-
-
-@pytest.mark.parametrize("page", ["docs/command.md", "docs/formats.md"])
-def test_the_examples_run(page, tmp_path):
-    assert run_examples(page, tmp_path) > 0
+from tests.examples import ROOT
 
 
 @pytest.mark.parametrize("name", sorted(SUBCOMMANDS.keys() - {"gimp"}))

@@ -1,0 +1,39 @@
+"""After installation, nobody waits for the compiler."""
+
+import importlib
+import pkgutil
+
+import numpy as np
+
+import unspeckle
+from tests.filters.pictures import flat_art
+from unspeckle import kernels
+from unspeckle.filters.changes import draw_changes
+from unspeckle.filters.warmup import compile_kernels
+from unspeckle.kernels.cache import KernelCache
+from unspeckle.parameters import FILTERS
+from unspeckle.sample import make_sample
+
+
+def compiled_versions():
+    modules = pkgutil.walk_packages(kernels.__path__, f"{kernels.__name__}.")
+    found = (value for module in modules for value in vars(importlib.import_module(module.name)).values())
+    return {
+        f"{value.__module__}.{value.__name__}": len(value.signatures)
+        for value in found
+        if isinstance(getattr(value, "_cache", None), KernelCache)
+    }
+
+
+def test_each_kernel_is_compiled_by_the_warm_up_and_serves_every_picture():
+    compile_kernels()
+    assert set(compiled_versions().values()) == {1}, compiled_versions()
+    rng = np.random.default_rng(0)
+    pictures = [make_sample(), make_sample() > 127, np.asfortranarray(make_sample()), make_sample()[:, :1]]
+    pictures += [flat_art(rng, dtype, channels) for dtype in ("u1", "u4", "f2") for channels in (1, 2, 3, 4)]
+    for picture in pictures:
+        picture.setflags(write=False)
+        for declared in FILTERS.values():
+            result = getattr(unspeckle, declared.function)(picture, where=np.ones(picture.shape[:2]))
+            draw_changes(picture, result)
+    assert set(compiled_versions().values()) == {1}, compiled_versions()

@@ -1,0 +1,38 @@
+"""The examples of the manual and of the docstrings run, and the manual's links lead somewhere."""
+
+import doctest
+import re
+
+import numpy as np
+import pytest
+
+import unspeckle
+from tests.examples import ROOT, run_examples
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/command.md", "docs/formats.md", "docs/library.md"])
+def test_the_examples_run(page, tmp_path):
+    assert run_examples(page, tmp_path) > 0
+
+
+@pytest.mark.parametrize("name", sorted(set(unspeckle.__all__) - {"filter_file"}))
+def test_a_docstring_has_an_example_that_runs(name):
+    function = getattr(unspeckle, name)
+    test = doctest.DocTestParser().get_doctest(function.__doc__, {"np": np, name: function}, name, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert (failed, attempted > 0) == (0, True)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), anchor
