@@ -51,8 +51,8 @@ def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -
     # Few real dots stand that far out.
     expected[:, IN_LINE] *= 2
     if scale.soft:
-        # Stains swell the counts of a grey scan. Allow a standard deviation, once there is dust to speak of.
-        expected += np.sqrt(np.maximum(expected - 2, 0))
+        # Stains swell the counts of a grey scan. Allow for that and for chance, once there is some dust.
+        expected += 1.5 * np.sqrt(np.maximum(expected - 2, 0))
     explained = rules.strength * expected / np.maximum(found, 1)
     explained[:, :NEAR], explained[:, DIRT] = -1, np.inf
     # Real dots are seldom less than half a pen thick, so it takes far less to condemn what is.

@@ -11,6 +11,8 @@ from unspeckle.kernels.runs import find_runs
 _DENSE = 26
 _CROWDED = 3
 _LARGEST_DOT = 16
+# Of larger dots, fewer make a screen.
+_COARSE = 7
 # The share of pixels that differ from their left neighbour. Small print stays below it.
 _BUSY = 0.45
 # The variance of counts of dots over their mean, which is 1 for scattered dirt, and less once it merges.
@@ -29,24 +31,19 @@ _LIKELY_CELLS = 20
 def find_screens(page: Page) -> Array:
     """Return, for each cell of the page, whether it belongs to a halftone or a dithered area."""
     shape = (page.runs.height // CELL + 1, page.runs.width // CELL + 1)
-    blobs = page.blobs[1:]
-    area = blobs["area"]
-    x, y = blobs["left"] // (CELL // 2), blobs["top"] // (CELL // 2)
-    half_cells = y.astype(np.intp) * (2 * shape[1]) + x
+    area = page.blobs["area"]
+    # The counters of letters are round and evenly spread too, but lie in small hosts.
+    is_round = (page.blobs["crossings"].astype(np.float32) ** 2 <= 7.0 * area) & (
+        area[page.blobs["host"]] > 4 * CELL**2
+    )
+    density = _with_next(_halve(_count_blobs(page, area <= _LARGEST_DOT, shape)))
+    round_dots = _count_blobs(page, is_round, shape)
+    coarse_dots = _count_blobs(page, is_round & (area > _LARGEST_DOT), shape)
 
-    def count(chosen: Array) -> Array:
-        counts = np.bincount(half_cells[chosen], minlength=4 * shape[0] * shape[1])
-        return counts.astype(np.float32).reshape(2 * shape[0], -1)
-
-    density = _with_next(_halve(count(area <= _LARGEST_DOT)))
     sure = _with_next(_count_edges(page, shape)) >= _BUSY * 4 * CELL**2
-    evenness = _EVEN if _noise_in(density) < _CROWDED else _EVEN_IN_NOISE
-    # The counters of letters are evenly spread too, but lie in small hosts.
-    on_ground = page.blobs["area"][blobs["host"]] > 4 * CELL**2
-    round_dots = count(on_ground & (blobs["crossings"].astype(np.float32) ** 2 <= 8.0 * area))
-    sure |= _find_even(round_dots, shape, evenness)
+    sure |= _find_even(round_dots, shape, _EVEN if _noise_in(density) < _CROWDED else _EVEN_IN_NOISE)
     noise = _noise_in(np.where(sure, 0, density))
-    likely = sure | (density >= _DENSE + 1.5 * noise)
+    likely = sure | (density >= _DENSE + 1.5 * noise) | (_with_next(_halve(coarse_dots)) >= _COARSE + noise)
     if not likely.any():
         return likely
     crowded = likely | (density >= _CROWDED + 2 * noise)
@@ -66,6 +63,14 @@ def _noise_in(density: Array) -> float:
     return float(np.sort(cells)[len(cells) // 4])
 
 
+def _count_blobs(page: Page, chosen: Array, shape: tuple[int, int]) -> Array:
+    """Count the chosen blobs in each quarter of a cell."""
+    numbers = np.flatnonzero(chosen[1:]) + 1
+    x, y = (page.blobs[side][numbers].astype(np.intp) // (CELL // 2) for side in ("left", "top"))
+    counts = np.bincount(y * (2 * shape[1]) + x, minlength=4 * shape[0] * shape[1])
+    return counts.astype(np.float32).reshape(2 * shape[0], -1)
+
+
 def _count_edges(page: Page, shape: tuple[int, int]) -> Array:
     runs = page.runs
     flags = runs.begins[:-1].view(np.uint16).reshape(runs.height + 2, -1)[1:-1, : shape[1]]
@@ -75,7 +80,7 @@ def _count_edges(page: Page, shape: tuple[int, int]) -> Array:
 
 
 def _find_even(counts: Array, shape: tuple[int, int], evenness: float) -> Array:
-    """Find the cells where dots are evenly spread, from their counts in half cells."""
+    """Find the cells where dots are evenly spread, from their counts in quarters of cells."""
     even = np.zeros(shape, bool)
     for cells_per_block in (2, 4, 8):
         # The difference between the diagonals of four counts ignores a gradient of tone.

@@ -110,7 +110,9 @@ def _role_beside_fellow(blob: Blob, fellow: Blob, gap: Gap, rules: Rules, scale:
     straight_on = scale.soft and is_long(fellow) and min(gap.across, gap.down) < 0
     if distance > _gap_in_faint_line(blob, scale) * (2 if straight_on else 1):
         return DIRT
-    return CHIP if not scale.soft else PAIRED if 2 * fellow.contrast >= blob.contrast else DIRT
+    if not scale.soft:
+        return CHIP
+    return PAIRED if fellow.area > 2 and fellow.contrast >= 0.65 * blob.contrast else DIRT
 
 
 @inline
