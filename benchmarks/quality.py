@@ -9,7 +9,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from PIL import Image
-
 from unspeckle import clean
 from unspeckle.filters.clean.specks import remove_specks
 from unspeckle.filters.picture import check_picture
@@ -131,9 +130,8 @@ def print_left_out(documents):
         method = functools.partial(by_rules, rules=Rules(**dict(zip(CANDIDATES, values, strict=True))))
         tallies[values] = np.array([tally(document, method) for document in documents])
     collections = np.array([document.collection for document in documents])
-    print(
-        f"\n| Left out | Fitted {', '.join(CANDIDATES)} | Dirt left | Marks lost | Mean F | Worst change of F |"
-    )
+    print(f"\nFitted, in this order: {', '.join(CANDIDATES)}\n")
+    print("| Left out | Fitted on the rest | Dirt left | Marks lost | Mean F | Worst change of F |")
     print("| --- " * 6 + "|")
     unseen = []
     for collection in np.unique(collections):

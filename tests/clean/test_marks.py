@@ -5,12 +5,12 @@ import functools
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
+from unspeckle import clean
+from unspeckle.sample import make_sample
 
 from tests.assertions import assert_identical
 from tests.clean import sheets
 from tests.clean.sheets import Sheet, near
-from unspeckle import clean
-from unspeckle.sample import make_sample
 
 every_resolution = pytest.mark.parametrize("dpi", [150, 300, 600])
 both_depths = pytest.mark.parametrize("render", [Sheet.bilevel, Sheet.grey])
@@ -141,6 +141,12 @@ def test_small_rendered_text_is_unchanged(size):
 def test_a_photograph_is_unchanged(seed):
     photograph = np.dstack([sheets.clouds(seed), sheets.clouds(seed), sheets.clouds(seed + 9)])
     assert_identical(clean(photograph), photograph)
+
+
+def test_a_rough_texture_is_unchanged():
+    gravel = np.random.default_rng(0).normal(128, 40, (150, 200)).clip(0, 255).astype(np.uint8)
+    texture = np.array(Image.fromarray(gravel).resize((400, 300), Image.Resampling.BICUBIC))
+    assert_identical(clean(texture), texture)
 
 
 def test_a_starry_sky_is_unchanged():

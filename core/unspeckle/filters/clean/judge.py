@@ -31,12 +31,13 @@ def find_dirt(page: Page, rules: Rules, max_size: int, *, soft: bool) -> Array:
     return np.flatnonzero(dirt & ~dirt[page.blobs["host"]])
 
 
-def bears_writing(page: Page) -> bool:
-    """Whether a page that has been judged has words, or a line some thirty times as long as it is thick."""
-    blobs = page.blobs
-    strokes = blobs[blobs["role"] == STROKE]
-    has_line = (strokes["crossings"].astype(float) ** 2 >= 30.0 * strokes["area"]).any()
-    return bool(has_line or np.count_nonzero(blobs["role"] == LETTER) >= _FEWEST_LETTERS)
+def share_of_writing(page: Page, *, soft: bool) -> float:
+    """The ink in a judged page's letters and long lines, over that in those and its specks together."""
+    blobs = page.blobs[page.blobs["tone"] == 1] if soft else page.blobs
+    role, ink = blobs["role"], blobs["size"] * blobs["contrast"]
+    winding = blobs["crossings"].astype(np.float32) ** 2 >= 25.0 * blobs["area"]
+    writing = ink[winding & ((role == LETTER) | (role == STROKE))].sum()
+    return float(writing / (writing + ink[role >= NEAR].sum() + 1))
 
 
 def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -> Array:
@@ -67,7 +68,7 @@ def _find_markers(page: Page, dirt: Array, rules: Rules, scale: Scale) -> Array:
     """Flag the points of a chart: many bold dots, and few of the small ones that dust would bring."""
     bold: Array = dirt & (page.blobs["size"] > rules.strength * max(2.5 * scale.pen**2, _SMALLEST_MARKER))
     prevail = np.count_nonzero(bold) >= max(_FEWEST_MARKERS, 0.9 * np.count_nonzero(dirt))
-    return bold & (prevail and bears_writing(page))
+    return bold & (prevail and share_of_writing(page, soft=scale.soft) > 0.1)
 
 
 def _find_pen(page: Page, screened: Array) -> float:

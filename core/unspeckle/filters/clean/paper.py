@@ -13,7 +13,9 @@ _SAMPLING = 3
 # A blob differs from the paper by this many standard deviations of the grain, and by this many of 255 tones.
 _DEVIATIONS = 3
 _LEAST_MARGIN = 16
-# A ground darker than this may be a sky.
+# Where nothing is written, only a speck of this contrast is dirt; and none on a ground darker than
+# _NIGHT, where it may be a star.
+_BOLD = 64
 _NIGHT = 80
 
 
@@ -25,29 +27,29 @@ def plan_cuts(tones: Array) -> Iterator[Cut]:
     # Ink widens the quartile on its own side only.
     grain = _median_nearby(np.minimum(median - lower, upper - median)) / 0.675
     margin = np.maximum(_DEVIATIONS * grain, _LEAST_MARGIN)
-    # A photograph is uneven nearly everywhere, so that hardly anything in it stands out enough.
+    # A photograph is uneven or rough nearly everywhere, so hardly anything in it stands out enough.
     unevenness = _nearby(np.maximum, rough_paper) - _nearby(np.minimum, rough_paper)
-    relief = 5 * np.median(unevenness)
+    relief = max(5 * np.median(unevenness), np.median(grain) ** 2 / 3)
     faintest = np.maximum(np.maximum(margin + _LEAST_MARGIN / 2, unevenness), relief)
     # What is lighter than the paper is more often a highlight than dirt.
     faintest_light = np.maximum(faintest, 1.5 * relief)
 
     ink_is_light = (paper - darkest).sum() < (lightest - paper).sum()
-    at_night = bool(ink_is_light and np.median(paper) < _NIGHT)
+    at_night = ink_is_light and np.median(paper) < _NIGHT
     negative = ~tones
     if ink_is_light:
         tones, negative, paper, darkest = negative, tones, 255 - paper, 255 - lightest
-    yield _cut(tones, paper, margin, faintest, at_night)
+    yield _cut(tones, paper, margin, faintest, 255 if at_night else _BOLD)
     yield _cut(negative, 255 - paper, margin, faintest_light)
     depth = np.maximum(paper - _nearby(np.minimum, darkest), 2 * margin)
     yield _cut(negative, 255 - paper + depth, depth / 2, np.maximum(0.7 * depth, faintest_light))
 
 
-def _cut(tones: Array, ground: Array, margin: Array, faintest: Array, at_night: bool = False) -> Cut:
+def _cut(tones: Array, ground: Array, margin: Array, faintest: Array, bold: int = _BOLD) -> Cut:
     ground, level, faintest = (
         np.ascontiguousarray(grid.clip(0, 255), np.uint8) for grid in (ground, ground - margin, faintest)
     )
-    return Cut(frozen(tones), ground, level, faintest, at_night)
+    return Cut(frozen(tones), ground, level, faintest, bold)
 
 
 def _tile_quantiles(tones: Array, shares: tuple[float, ...]) -> list[Array]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unspeckle.arrays import Array
-from unspeckle.filters.clean.judge import bears_writing, find_dirt
+from unspeckle.filters.clean.judge import find_dirt, share_of_writing
 from unspeckle.filters.clean.paper import plan_cuts
 from unspeckle.filters.picture import Picture
 from unspeckle.filters.tones import opacity_of, tone_of
@@ -24,19 +24,27 @@ def remove_specks(picture: Picture, rules: Rules, max_size: int = 0) -> Array:
     if runs is None:
         tones = _find_tones(picture)
         runs = _two_tone_runs(tones)
-    if runs is not None:
+    if runs is None:
+        _remove_soft_specks(tones, rules, max_size, canvas)
+    else:
         page = find_blobs(runs)
         repaint_hard(page, find_dirt(page, rules, max_size, soft=False), canvas)
-        return result
+    return result
+
+
+def _remove_soft_specks(tones: Array, rules: Rules, max_size: int, canvas: Canvas) -> None:
+    written = False
     for cut in plan_cuts(tones):
         mask = cut_blobs(cut)
-        if mask.any():
-            page = find_blobs(find_runs(mask))
-            weigh_blobs(page, cut)
-            dirt = find_dirt(page, rules, max_size, soft=True)
-            if not cut.at_night or bears_writing(page):
-                repaint_soft(page, dirt, cut, canvas)
-    return result
+        if not mask.any():
+            continue
+        page = find_blobs(find_runs(mask))
+        weigh_blobs(page, cut)
+        dirt = find_dirt(page, rules, max_size, soft=True)
+        written = written or share_of_writing(page, soft=True) > 0.4
+        if not written:
+            cut = cut._replace(faintest=np.maximum(cut.faintest, cut.faintest_unwritten))
+        repaint_soft(page, dirt, cut, canvas)
 
 
 def _find_tones(picture: Picture) -> Array:

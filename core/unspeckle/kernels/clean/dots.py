@@ -52,11 +52,9 @@ def _width_of_dot(blob: Blob) -> float:
 
 
 @inline
-def _gap_in_faint_line(blob: Blob, scale: Scale) -> int:
-    """How far the blob may lie from the next bit of a faint line, if it can be such a bit; or else 0."""
-    if scale.soft:
-        return max(int(2 * scale.pen), 3) if blob.area > 2 else 0
-    return 3 if scale.pen <= _FAINT_PEN else 0
+def _gap_in_pale_line(blob: Blob, scale: Scale) -> int:
+    """How far the blob may lie from the next bit of a pale line, if it can be such a bit; or else 0."""
+    return max(int(2 * scale.pen), 3) if scale.soft and blob.area > 2 else 0
 
 
 @inline
@@ -107,12 +105,12 @@ def _role_beside_fellow(blob: Blob, fellow: Blob, gap: Gap, rules: Rules, scale:
         and are_alike(blob, fellow)
     ):
         return PAIRED
-    straight_on = scale.soft and is_long(fellow) and min(gap.across, gap.down) < 0
-    if distance > _gap_in_faint_line(blob, scale) * (2 if straight_on else 1):
+    if fellow.contrast < 0.65 * blob.contrast:
         return DIRT
-    if not scale.soft:
-        return CHIP
-    return PAIRED if fellow.area > 2 and fellow.contrast >= 0.65 * blob.contrast else DIRT
+    straight_on = is_long(fellow) and min(gap.across, gap.down) < 0
+    if fellow.area > 2 and max(distance, 1) <= _gap_in_pale_line(blob, scale) * (2 if straight_on else 1):
+        return PAIRED
+    return CHIP if scale.pen <= _FAINT_PEN and distance <= 3 else DIRT
 
 
 @inline
@@ -123,7 +121,7 @@ def role_by_position(page: Page, number: int, left: int, top: int, rules: Rules,
     reach = rules.reach * _width_of_dot(blob)
     # A grain is no dot of the thinnest stroke, so only what it all but touches matters.
     grain = blob.size < 0.5 * rules.smallest_dot * (rules.thinnest_stroke * scale.pen) ** 2
-    around = max(3 if grain else int(2 * reach) + 1, 2 * _gap_in_faint_line(blob, scale))
+    around = max(3 if grain else int(2 * reach) + 1, 2 * _gap_in_pale_line(blob, scale))
     # Along a line of text, dots may stand a space or two from the nearest letter.
     along = around if grain else int(5 * reach) + 1
     on_ground = not is_drawn(page, page.blobs[blob.host])

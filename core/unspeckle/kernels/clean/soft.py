@@ -30,8 +30,8 @@ class Cut(NamedTuple):
     level: Array
     # No speck has less contrast.
     faintest: Array
-    # Whether the blobs are light on a dark ground, and so may be stars.
-    at_night: bool
+    # Nor less than this, in a picture that bears no writing.
+    faintest_unwritten: int
 
 
 class Ring(NamedTuple):
