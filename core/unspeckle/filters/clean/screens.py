@@ -26,6 +26,7 @@ _FILLED = 0.7
 # A crowded area is a picture if this share of it, and this many cells, are likely one.
 _LIKELY_SHARE = 0.015
 _LIKELY_CELLS = 20
+_GAP_RADIUS = 8
 
 
 def find_screens(page: Page) -> Array:
@@ -102,21 +103,20 @@ def _find_even(counts: Array, shape: tuple[int, int], evenness: float) -> Array:
 
 def _find_pictures(likely: Array, crowded: Array, least_cells: int) -> Array:
     """Return the crowded areas of which enough is likely a screen."""
-    numbers, areas = _number_areas(crowded)
+    runs, blob_of_run, areas = find_blobs(find_runs(crowded))
+    numbers = np.repeat(blob_of_run, np.diff(runs.start)).reshape(-1, runs.stride)[1:-1, : runs.width]
     likely_cells = np.bincount(numbers[likely], minlength=len(areas))
     return np.asarray(likely_cells >= np.maximum(_LIKELY_SHARE * areas["area"], least_cells))[numbers]
 
 
 def _fill_gaps(pictures: Array) -> Array:
-    """Add the gaps that are small beside the picture around them."""
-    numbers, areas = _number_areas(pictures)
-    return np.asarray(pictures | (4 * areas["area"] < areas["area"][areas["host"]])[numbers])
-
-
-def _number_areas(cells: Array) -> tuple[Array, Array]:
-    """Return the number of each cell's blob, and the blobs."""
-    runs, blob_of_run, blobs = find_blobs(find_runs(cells))
-    return np.repeat(blob_of_run, np.diff(runs.start)).reshape(-1, runs.stride)[1:-1, : runs.width], blobs
+    """Add the gaps and bays, such as deep shadows, that are up to twice _GAP_RADIUS cells wide."""
+    cells = np.pad(pictures, _GAP_RADIUS)
+    for _ in range(2):
+        for _ in range(_GAP_RADIUS):
+            cells = _widen(cells)
+        cells = ~cells
+    return cells[_GAP_RADIUS:-_GAP_RADIUS, _GAP_RADIUS:-_GAP_RADIUS]
 
 
 def _fit(grid: Array, shape: tuple[int, int]) -> Array:
