@@ -111,7 +111,7 @@ def _find_pictures(likely: Array, crowded: Array, least_cells: int) -> Array:
 
 def _fill_gaps(pictures: Array) -> Array:
     """Add the gaps and bays, such as deep shadows, that are up to twice _GAP_RADIUS cells wide."""
-    cells = np.pad(pictures, _GAP_RADIUS)
+    cells: Array = np.pad(pictures, _GAP_RADIUS)
     for _ in range(2):
         for _ in range(_GAP_RADIUS):
             cells = _widen(cells)
