@@ -106,12 +106,13 @@ def _find_pictures(likely: Array, crowded: Array, least_cells: int) -> Array:
     runs, blob_of_run, areas = find_blobs(find_runs(crowded))
     numbers = np.repeat(blob_of_run, np.diff(runs.start)).reshape(-1, runs.stride)[1:-1, : runs.width]
     likely_cells = np.bincount(numbers[likely], minlength=len(areas))
-    return np.asarray(likely_cells >= np.maximum(_LIKELY_SHARE * areas["area"], least_cells))[numbers]
+    is_picture = likely_cells >= np.maximum(_LIKELY_SHARE * areas["area"], least_cells)
+    return np.asarray(is_picture[numbers])
 
 
 def _fill_gaps(pictures: Array) -> Array:
     """Add the gaps and bays, such as deep shadows, that are up to twice _GAP_RADIUS cells wide."""
-    cells: Array = np.pad(pictures, _GAP_RADIUS)
+    cells = np.pad(pictures, _GAP_RADIUS)
     for _ in range(2):
         for _ in range(_GAP_RADIUS):
             cells = _widen(cells)
