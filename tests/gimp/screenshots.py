@@ -5,6 +5,7 @@ import tempfile
 import numpy as np
 from PIL import Image, ImageDraw
 from unspeckle.filters.warmup import compile_kernels
+from unspeckle.install.trial import clean_sample, save_comparison
 from unspeckle.parameters import CLEAN, DESPECKLE, MASK, SELECTION
 from unspeckle.sample import make_sample
 
@@ -66,6 +67,9 @@ def silhouettes(count, largest):
 
 def main():
     compile_kernels()
+    comparison = CHECKOUT / "docs/images/before-after.png"
+    save_comparison(*clean_sample(), comparison)
+    Image.open(comparison).quantize(32, dither=Image.Dither.NONE).save(comparison, optimize=True)
     with tempfile.TemporaryDirectory() as folder, open_desktop(Gimp(folder)) as desktop:
         for declared, pixels, view in (
             (CLEAN, make_sample(), "changes"),

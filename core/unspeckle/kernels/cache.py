@@ -1,4 +1,4 @@
-"""Numba's disk cache, changed in the three ways that the kernels need.
+"""Numba's disk cache, changed to suit the kernels.
 
 It builds on classes that Numba does not promise to keep, so pyproject.toml caps Numba's version.
 """
@@ -26,6 +26,11 @@ class _ReadOnlyLocator(caching.InTreeCacheLocator):
 
 class _Storage(caching.CompileResultCacheImpl):
     _locator_classes = [*caching.CacheImpl._locator_classes, _ReadOnlyLocator]  # noqa: RUF012
+
+    def reduce(self, cres: Any) -> Any:
+        # The last part names the Numba modules whose code was inlined. Loading would import them all,
+        # though only code that works on Python objects has any use for them.
+        return (*super().reduce(cres)[:-1], ())
 
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
         checked = "checked-" if vars(config)["BOUNDSCHECK"] else ""
