@@ -10,7 +10,7 @@ from tests.assertions import assert_identical
 from tests.filters import patterns
 from tests.filters.pictures import blotches, despeckle_settings
 from unspeckle import denoise_mask, despeckle
-from unspeckle.kernels import merge
+from unspeckle.kernels import merge, wave
 from unspeckle.kernels.wave import run_wave
 
 PATTERNS = [patterns.checkerboard, patterns.comb, patterns.spiral]
@@ -52,7 +52,7 @@ def test_two_threads_give_the_result_of_one(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     image = (blotches(rng, rng.choice([2, 5, 256]), (2500, rng.integers(3, 90))) * 51).astype(np.uint8)
     settings = {**despeckle_settings(rng), "labels": seed % 4 == 0}
-    monkeypatch.setattr(merge, "_SPECKS_FOR_TWO_THREADS", image.size)
+    monkeypatch.setattr(wave, "_FEWEST_SPECKS", 2 * image.size)
     expected, waves = despeckle(image, **settings), []
 
     def run_tightly(passes, strips, work):
@@ -62,11 +62,11 @@ def test_two_threads_give_the_result_of_one(seed, monkeypatch):
                 if 0 <= step - 2 * number < strips:
                     work(number, step - 2 * number)
 
-    monkeypatch.setattr(merge, "_SPECKS_FOR_TWO_THREADS", 0)
-    monkeypatch.setattr(merge, "_STRIPS", 1000)
-    monkeypatch.setattr(merge, "_FEWEST_STRIPS", 2)
-    for wave in run_wave, run_tightly:
-        monkeypatch.setattr(merge, "run_wave", lambda *given, wave=wave: waves.append(wave(*given)))
+    monkeypatch.setattr(wave, "_FEWEST_SPECKS", 0)
+    monkeypatch.setattr(wave, "_MOST_STRIPS", 1000)
+    monkeypatch.setattr(wave, "_FEWEST_STRIPS", 2)
+    for run in run_wave, run_tightly:
+        monkeypatch.setattr(merge, "run_wave", lambda *given, run=run: waves.append(run(*given)))
         assert_identical(despeckle(image, **settings), expected)
     assert len(waves) == 2
 

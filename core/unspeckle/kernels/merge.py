@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unspeckle.arrays import Array
-from unspeckle.kernels.bits import clear_flag, copy_pixel, flag_of, set_flag
+from unspeckle.kernels.bits import clear_flag, flag_of, set_flag
 from unspeckle.kernels.colours import LABELS, Metric
 from unspeckle.kernels.jit import inline, kernel
 from unspeckle.kernels.machine import at, count_ones, pick, trailing_zeros, wide
@@ -19,14 +19,10 @@ from unspeckle.kernels.neighbours import (
     measure_borders,
     no_surroundings,
 )
+from unspeckle.kernels.paint import paint_runs
 from unspeckle.kernels.regions import LARGE, Regions, find_regions, join, parent_of, root_of, size_of
-from unspeckle.kernels.runs import Runs, colour_of, first_pixel, flat_bytes, start_of
-from unspeckle.kernels.wave import run_wave
-
-# Below this, starting a thread costs more than it saves.
-_SPECKS_FOR_TWO_THREADS = 40_000
-_STRIPS = 16
-_FEWEST_STRIPS = 8
+from unspeckle.kernels.runs import Runs, colour_of
+from unspeckle.kernels.wave import plan_strips, run_wave
 
 
 class _Merge(NamedTuple):
@@ -60,36 +56,26 @@ def merge_regions(
     count = len(runs.colour)
     small, due, recoloured = np.zeros((3, count // 64 + 1), np.int64)
     merge = _Merge(runs, regions, metric, connectivity == 8, small, recoloured, np.empty(count, np.uint32))
-    table, words = np.array(passes, np.float64), len(small)
-    cuts = _cut_strips(runs, largest) if _flag_small_regions(merge) >= _SPECKS_FOR_TWO_THREADS else []
-    if len(cuts) > _FEWEST_STRIPS:
-        scratches = [make_scratch(largest, metric) for _ in range(2)]
-        # Which regions are due must be noted before a visit to the strip above can change them.
-        noted = [0, *cuts[2:], words]
-
-        def work(number: int, strip: int) -> None:
-            spans = (noted[strip], noted[strip + 1]), (cuts[strip], cuts[strip + 1])
-            _run_passes(merge, table[number : number + 1], due, scratches[number % 2], *spans)
-
-        run_wave(len(table), len(cuts) - 1, work)
-    else:
-        _run_passes(merge, table, due, make_scratch(largest, metric), (0, words), (0, words))
-    result = pixels.copy()
-    _paint(merge, *flat_bytes(pixels), result.reshape(-1).view(np.uint8))
-    return result
+    _schedule_passes(merge, np.array(passes, np.float64), due)
+    return paint_runs(pixels, runs, merge.recoloured, merge.source)
 
 
-def _cut_strips(runs: Runs, largest: int) -> list[int]:
-    """Cut the words of flags into strips so tall that no visit reaches beyond the next one."""
-    words = len(runs.colour) // 64 + 1
+def _schedule_passes(merge: _Merge, passes: Array, due: Array) -> None:
+    largest, words = merge.regions.largest, len(due)
     # A visit reaches across its own region and a neighbour's.
-    reach = (2 * largest + 2) * (runs.stride // 64)
-    cuts = [0]
-    while cuts[-1] < words:
-        beyond = int(runs.start[64 * cuts[-1]]) // 64 + reach
-        clear = int(runs.before[beyond]) // 64 + 1 if beyond < len(runs.before) else words
-        cuts.append(min(max(clear, cuts[-1] + words // _STRIPS + 1), words))
-    return cuts
+    cuts = plan_strips(merge.runs, specks=_flag_small_regions(merge), reach=2 * largest + 2)
+    if cuts is None:
+        _run_passes(merge, passes, due, make_scratch(largest, merge.metric), (0, words), (0, words))
+        return
+    scratches = [make_scratch(largest, merge.metric) for _ in range(2)]
+    # Which regions are due must be noted before a visit to the strip above can change them.
+    noted = [0, *cuts[2:], words]
+
+    def work(number: int, strip: int) -> None:
+        spans = (noted[strip], noted[strip + 1]), (cuts[strip], cuts[strip + 1])
+        _run_passes(merge, passes[number : number + 1], due, scratches[number % 2], *spans)
+
+    run_wave(len(passes), len(cuts) - 1, work)
 
 
 @kernel
@@ -213,28 +199,3 @@ def _run_passes(
         this_pass = _Pass(int(passes[number, 0]), passes[number, 1], due, scratch)
         _flag_due_regions(merge, this_pass, noted)
         _visit_due_regions(merge, this_pass, visited)
-
-
-@inline
-def _paint_runs(merge: _Merge, original: Array, depth: int, result: Array) -> None:
-    runs = merge.runs
-    for word in range(len(merge.recoloured)):
-        remaining = merge.recoloured[word]
-        while remaining:
-            run = 64 * word + trailing_zeros(remaining)
-            remaining &= remaining - 1
-            source, target = first_pixel(runs, merge.source[at(run)]), first_pixel(runs, run)
-            copy_pixel(original, source, result, target, depth)
-            for pixel in range(target + 1, target + start_of(runs, run + 1) - start_of(runs, run)):
-                copy_pixel(original, source, result, pixel, depth)
-
-
-@kernel
-def _paint(merge: _Merge, original: Array, depth: int, result: Array) -> None:
-    # With a constant depth, copying a pixel takes no loop.
-    if depth == 1:
-        _paint_runs(merge, original, 1, result)
-    elif depth == 3:
-        _paint_runs(merge, original, 3, result)
-    else:
-        _paint_runs(merge, original, depth, result)

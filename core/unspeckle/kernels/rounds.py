@@ -21,6 +21,7 @@ from unspeckle.kernels.film import (
 from unspeckle.kernels.jit import inline, kernel, subroutine
 from unspeckle.kernels.machine import at, bits_from, count_ones, shift_down, trailing_zeros, wide
 from unspeckle.kernels.planes import ORIGIN, Plane, forget_runs, position_of, run_start, run_stop
+from unspeckle.kernels.sieve import Sieve, plan_sieve, sift
 
 
 class Work(NamedTuple):
@@ -35,51 +36,10 @@ class Work(NamedTuple):
     batch: Array
 
 
-class _Sieve(NamedTuple):
-    """The shifts that wear runs down, until only those beyond a length are left."""
-
-    past_sure: tuple[int, int, int]
-    past_short: tuple[int, int]
-    # All ones if those shifts do reach past the short length.
-    reaches: int
-
-
 def make_work(plane: Plane) -> Work:
     words = len(plane.bits)
     flipping, pending = np.zeros((2, words + 64 - words % 64), np.uint8)
     return Work(np.zeros(words, np.int64), flipping, pending, np.empty((512, 2), np.int64))
-
-
-@inline
-def _plan_sieve(limit: Limit) -> _Sieve:
-    # A shift can at most double the length that is worn away.
-    sure, short = min(limit.sure_length + 1, 8), limit.short_length + 1
-    two, four = min(2, sure), min(4, sure)
-    twice, four_times = min(2 * sure, short), min(4 * sure, short)
-    return _Sieve(
-        (two - 1, four - two, sure - four), (twice - sure, four_times - twice), -(four_times == short)
-    )
-
-
-@inline
-def _wear(window: int, sieve: _Sieve) -> tuple[int, int]:
-    """Of the first 32 of these pixels, flag those with more than the sure length ahead, and the short one."""
-    for shift in sieve.past_sure:
-        window &= shift_down(window, shift)
-    past_sure = window
-    for shift in sieve.past_short:
-        window &= shift_down(window, shift)
-    return past_sure & 0xFFFFFFFF, window & 0xFFFFFFFF
-
-
-@inline
-def _sift(bits: Array, word: int, sieve: _Sieve) -> tuple[int, int]:
-    """Flag where in this word the runs start that are sure to flip, and the others that may be short."""
-    pixels = bits[at(word)]
-    starts = pixels & ~bits_from(bits[at(word - 1)], pixels, 63)
-    low, high = _wear(pixels, sieve), _wear(bits_from(pixels, bits[at(word + 1)], 32), sieve)
-    past_sure, past_short = low[0] | high[0] << 32, low[1] | high[1] << 32
-    return starts & ~past_sure, starts & past_sure & ~(past_short & sieve.reaches)
 
 
 @inline
@@ -109,17 +69,15 @@ def _weigh_run(plane: Plane, crossing: Plane, work: Work, position: int, limit: 
 
 @inline
 def _touches_gap(plane: Plane, word: int, low: int, high: int) -> bool:
-    gaps = plane.gaps
-    beside = bits_from(gaps[at(word - 1)], gaps[at(word)], 63) | bits_from(
-        gaps[at(word)], gaps[at(word + 1)], 1
-    )
-    return bool((low & beside) | (high & shift_down(gaps[at(word + 1)], 1)))
+    before, gaps, after = plane.gaps[at(word - 1)], plane.gaps[at(word)], plane.gaps[at(word + 1)]
+    beside = bits_from(before, gaps, 63) | bits_from(gaps, after, 1)
+    return bool((low & beside) | (high & shift_down(after, 1)))
 
 
 @inline
-def _note_sure_flips(plane: Plane, work: Work, word: int, sieve: _Sieve, reach: int) -> int:
+def _note_sure_flips(plane: Plane, work: Work, word: int, sieve: Sieve, reach: int) -> int:
     """Deal with the runs that start in this word. Return the starts of those that need weighing."""
-    sure, doubtful = _sift(plane.bits, word, sieve)
+    sure, doubtful = sift(plane.bits, word, sieve)
     # Adding its start to a run clears the run. The last one may go on in the next word.
     low = plane.bits[at(word)] & ~(plane.bits[at(word)] + sure)
     high = plane.bits[at(word + 1)] & ~(plane.bits[at(word + 1)] + shift_down(low, 63))
@@ -154,7 +112,7 @@ def _take_words(flags: Array, first: int, batch: Array) -> tuple[int, int]:
 
 
 @subroutine
-def _note_flips(plane: Plane, crossing: Plane, work: Work, sieve: _Sieve, limit: Limit, reach: int) -> None:
+def _note_flips(plane: Plane, crossing: Plane, work: Work, sieve: Sieve, limit: Limit, reach: int) -> None:
     forget_runs(crossing)
     batch, first = work.batch, 0
     while first < len(work.pending):
@@ -189,6 +147,7 @@ def _cut_crossing_runs(
         position = position_of(crossing, first_offset + place, line)
         clear_flag(crossing.bits, position)
         pending[at((position + 1) >> 6)] = 1
+        # The piece before it matters only if it is short, and then starts in this word or the one before.
         if short < 63:
             pending[at((position - short) >> 6)] = 1
         else:
@@ -215,9 +174,9 @@ def _apply_flips(plane: Plane, crossing: Plane, work: Work, crossing_pending: Ar
 
 
 @inline
-def _flag_short_runs(plane: Plane, work: Work, sieve: _Sieve) -> None:
+def _flag_short_runs(plane: Plane, work: Work, sieve: Sieve) -> None:
     for word in range(1, len(plane.bits) - 1):
-        sure, doubtful = _sift(plane.bits, word, sieve)
+        sure, doubtful = sift(plane.bits, word, sieve)
         work.pending[at(word)] = (sure | doubtful) != 0
 
 
@@ -228,7 +187,7 @@ def run_rounds(
     """Runs that reach the border go on for `reach` pixels."""
     if limit.sure_length == 0:
         return
-    sieve = _plan_sieve(limit)
+    sieve = plan_sieve(limit)
     _flag_short_runs(rows, row_work, sieve)
     _flag_short_runs(columns, column_work, sieve)
     for _ in range(rounds):

@@ -4,9 +4,27 @@ import threading
 from collections.abc import Callable
 from queue import SimpleQueue
 
+from unspeckle.kernels.runs import Runs
+
 # A pass at one strip touches the strips on both sides. So that it meets only what the pass before
 # has finished with, that one must be done with this many strips beyond.
 _LEAD = 2
+# With fewer specks or strips than these, a second thread costs more than it saves.
+_FEWEST_SPECKS = 40_000
+_FEWEST_STRIPS = 8
+_MOST_STRIPS = 16
+
+
+def plan_strips(runs: Runs, *, specks: int, reach: int) -> list[int] | None:
+    """Cut the runs, in groups of 64, into strips over `reach` rows tall. None if one thread is faster."""
+    if specks < _FEWEST_SPECKS:
+        return None
+    groups, cuts = len(runs.colour) // 64 + 1, [0]
+    while cuts[-1] < groups:
+        beyond = (int(runs.start[64 * cuts[-1]]) + reach * runs.stride) // 64
+        clear = int(runs.before[beyond]) // 64 + 1 if beyond < len(runs.before) else groups
+        cuts.append(min(max(clear, cuts[-1] + groups // _MOST_STRIPS + 1), groups))
+    return cuts if len(cuts) > _FEWEST_STRIPS else None
 
 
 def run_wave(passes: int, strips: int, work: Callable[[int, int], None]) -> None:
