@@ -32,7 +32,7 @@ class _Merge(NamedTuple):
     regions: Regions
     metric: Metric
     diagonal: bool
-    # A flag for each run: whether it is the root of a region that some pass may yet recolour.
+    # A flag for each run: whether, before the passes, it was the root of a region small enough for one.
     small: Array
     # A flag for each run, and for the flagged ones the run of the input whose pixel they now show.
     recoloured: Array
@@ -78,32 +78,30 @@ def _schedule_passes(merge: _Merge, passes: Array, due: Array) -> None:
     run_wave(len(passes), len(cuts) - 1, work)
 
 
+@inline
+def _flag_roots(regions: Regions, word: int, largest: int) -> int:
+    """Flag which of 64 runs are the roots of regions of at most this size."""
+    parents = regions.parent[64 * word : 64 * word + 64]
+    flags = 0
+    for place in range(len(parents)):
+        flags |= int((parents[place] < 0) & (parents[place] >= -largest)) << place
+    return flags
+
+
 @kernel
 def _flag_small_regions(merge: _Merge) -> int:
     count = 0
     for word in range(len(merge.small)):
-        parents = merge.regions.parent[64 * word : 64 * word + 64]
-        flags = 0
-        for place in range(len(parents)):
-            flags |= int(parents[place] < 0) << place
-        merge.small[word] = flags
-        count += count_ones(flags)
-    clear_flag(merge.small, LARGE)
+        merge.small[word] = _flag_roots(merge.regions, word, merge.regions.largest)
+        count += count_ones(merge.small[word])
     return count
 
 
 @inline
 def _flag_due_regions(merge: _Merge, this_pass: _Pass, words: tuple[int, int]) -> None:
-    """Also forget the regions that have merged or outgrown every pass."""
     for word in range(words[0], words[1]):
-        remaining, small, due = merge.small[at(word)], 0, 0
-        while remaining:
-            lowest = remaining & -remaining
-            size = size_of(merge.regions, 64 * word + trailing_zeros(remaining))
-            small |= lowest * (size > 0)
-            due |= lowest * (size <= this_pass.largest)
-            remaining ^= lowest
-        merge.small[at(word)], this_pass.due[at(word)] = small, small & due
+        may_be_due = merge.small[at(word)] != 0
+        this_pass.due[at(word)] = _flag_roots(merge.regions, word, this_pass.largest) if may_be_due else 0
 
 
 @inline

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from unspeckle.arrays import Array
+from unspeckle.kernels.halves import in_halves
 from unspeckle.kernels.jit import inline, kernel
 from unspeckle.kernels.machine import at, pick, trailing_zeros, wide
-from unspeckle.kernels.runs import NO_COLOUR, Runs, colour_of, first_run, start_of
+from unspeckle.kernels.runs import NO_COLOUR, RUN_WORK, Runs, colour_of, first_run, start_of
 
 LARGE = 0
 ANY_SIZE = 2**31 - 2
@@ -33,7 +34,14 @@ def find_regions(runs: Runs, *, connectivity: int, largest: int = ANY_SIZE) -> R
     """Join the runs that touch and have the same colour."""
     count = len(runs.colour)
     regions = Regions(largest, np.empty(count, np.int32), np.empty(count, np.int32))
-    _join_rows(runs, regions, connectivity == 8, np.empty(_BATCH + 3 * 64 + 1, np.int64))
+
+    def join_rows(top: int, bottom: int, fresh: bool = True) -> None:
+        contacts = np.empty(_BATCH + 3 * 64 + 1, np.int64)
+        _join_rows(runs, regions, connectivity == 8, contacts, top, bottom, fresh)
+
+    regions.parent[LARGE], regions.parent[-1] = -ANY_SIZE - 1, LARGE
+    if seam := in_halves(join_rows, runs.height, work=RUN_WORK * count):
+        join_rows(seam - 1, seam + 1, fresh=False)
     return regions
 
 
@@ -154,12 +162,16 @@ def _join_row_to_the_one_above(runs: Runs, regions: Regions, y: int, diagonal: b
 
 
 @kernel
-def _join_rows(runs: Runs, regions: Regions, diagonal: bool, contacts: Array) -> None:
-    regions.parent[LARGE] = -ANY_SIZE - 1
-    regions.parent[-1] = LARGE
-    for y in range(runs.height):
-        _start_regions(runs, regions, first_run(runs, y), first_run(runs, y + 1))
-        if y > 0:
+def _join_rows(
+    runs: Runs, regions: Regions, diagonal: bool, contacts: Array, top: int, bottom: int, fresh: bool
+) -> None:
+    if top:
+        # The margin before the first row is another thread's, which may not have got to it yet.
+        regions.parent[first_run(runs, top) - 1] = LARGE
+    for y in range(top, bottom):
+        if fresh:
+            _start_regions(runs, regions, first_run(runs, y), first_run(runs, y + 1))
+        if y > top:
             _join_row_to_the_one_above(runs, regions, y, diagonal, contacts)
 
 

@@ -5,17 +5,21 @@ So every run of the picture has neighbours on all sides, and no kernel tests for
 Pixel (x, y) has the *position* `(y + 1) * stride + x`. Runs are numbered in raster order.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import differing_pixels, lowest_bits, pixel_grid
+from unspeckle.kernels.halves import in_halves
 from unspeckle.kernels.jit import frozen, inline, kernel
 from unspeckle.kernels.machine import at, count_ones, trailing_zeros, wide
 
 # The colour of the margins, and of any run that may neither take nor give a colour.
 NO_COLOUR = 0xFFFFFFFF
+# Dealing with a run takes about as long as scanning this many bytes.
+RUN_WORK = 50
 
 
 class Runs(NamedTuple):
@@ -41,11 +45,11 @@ def find_runs(pixels: Array) -> Runs:
     words_per_row = width // 64 + 1
     begins = np.empty((height + 2) * words_per_row + 1, np.int64)
     before = np.empty(len(begins), np.int32)
-    count = _flag_beginnings(data, depth, height, width, begins, before)
+    in_halves(partial(_flag_beginnings, data, depth, width, begins), height, work=len(data))
+    count = _count_runs(words_per_row, begins, before)
     start, colour = np.empty(count + 1, np.uint32), np.empty(count, np.uint32)
     runs = Runs(height, width, 64 * words_per_row, begins, before, start, colour)
-    _list_runs(runs, data, depth)
-    mark_margins(runs)
+    in_halves(partial(_list_runs, runs, data, depth), height, work=RUN_WORK * count)
     return runs
 
 
@@ -89,14 +93,11 @@ def first_pixel(runs: Runs, run: int) -> int:
 
 
 @kernel
-def _flag_beginnings(data: Array, depth: int, height: int, width: int, begins: Array, before: Array) -> int:
+def _flag_beginnings(data: Array, depth: int, width: int, begins: Array, top: int, bottom: int) -> None:
     words_per_row = width // 64 + 1
     grid = pixel_grid(depth)
     next_pixels = data[depth:]
-    begins[:words_per_row] = 0
-    begins[(height + 1) * words_per_row :] = 0
-    begins[0] = begins[(height + 1) * words_per_row] = 1
-    for y in range(height):
+    for y in range(top, bottom):
         row = begins[(y + 1) * words_per_row : (y + 2) * words_per_row]
         carried = 1
         for word in range(words_per_row):
@@ -104,6 +105,14 @@ def _flag_beginnings(data: Array, depth: int, height: int, width: int, begins: A
             row[word] = (ends << 1) | carried
             carried = (ends >> 63) & 1
         row[-1] = (row[-1] & lowest_bits(width & 63)) | (1 << (width & 63))
+
+
+@kernel
+def _count_runs(words_per_row: int, begins: Array, before: Array) -> int:
+    """Add the margins above and below, fill `before`, and return the number of runs."""
+    for margin in begins[:words_per_row], begins[-words_per_row - 1 :]:
+        margin[:] = 0
+        margin[0] = 1
     count = 0
     for word in range(len(begins)):
         before[word] = count - 1
@@ -111,28 +120,33 @@ def _flag_beginnings(data: Array, depth: int, height: int, width: int, begins: A
     return count
 
 
+@inline
+def _first_bytes(data: Array, offset: int, depth: int) -> int:
+    number = wide(data[at(offset)])
+    for place in 1, 2, 3:
+        if place < depth:
+            number |= wide(data[at(offset + place)]) << (8 * place)
+    return number
+
+
 @kernel
-def _list_runs(runs: Runs, data: Array, depth: int) -> None:
-    run = 0
-    for word in range(len(runs.begins)):
-        flags = runs.begins[word]
-        while flags:
-            runs.start[at(run)] = 64 * word + trailing_zeros(flags)
-            run += 1
-            flags &= flags - 1
-    runs.start[-1] = (runs.height + 2) * runs.stride
-    for y in range(runs.height):
-        shift = y * runs.width - (y + 1) * runs.stride
-        for run in range(first_run(runs, y), first_run(runs, y + 1) - 1):
-            offset = (start_of(runs, run) + shift) * depth
-            colour = wide(data[at(offset)])
-            if depth > 1:
-                colour |= wide(data[at(offset + 1)]) << 8
-            if depth > 2:
-                colour |= wide(data[at(offset + 2)]) << 16
-            if depth > 3:
-                colour |= wide(data[at(offset + 3)]) << 24
-            runs.colour[at(run)] = colour
+def _list_runs(runs: Runs, data: Array, depth: int, top: int, bottom: int) -> None:
+    words_per_row = runs.stride >> 6
+    for y in range(top, bottom):
+        run = first_run(runs, y)
+        for word in range((y + 1) * words_per_row, (y + 2) * words_per_row):
+            flags = runs.begins[at(word)]
+            while flags:
+                runs.start[at(run)] = 64 * word + trailing_zeros(flags)
+                run += 1
+                flags &= flags - 1
+        margin, shift = run - 1, y * runs.width - (y + 1) * runs.stride
+        for run in range(first_run(runs, y), margin):
+            runs.colour[at(run)] = _first_bytes(data, (start_of(runs, run) + shift) * depth, depth)
+        runs.colour[margin] = NO_COLOUR
+    if top == 0:
+        runs.start[0], runs.colour[0], runs.colour[-1] = 0, NO_COLOUR, NO_COLOUR
+        runs.start[-2], runs.start[-1] = (runs.height + 1) * runs.stride, (runs.height + 2) * runs.stride
 
 
 @kernel

@@ -1,0 +1,31 @@
+"""Share one job between two cores."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+# Waking a thread takes about as long as a tenth of this much work, counted in bytes or in their like.
+_LEAST_WORK = 3_000_000
+_helper = ThreadPoolExecutor(1, thread_name_prefix="unspeckle")
+
+
+def in_halves(job: Callable[[int, int], object], length: int, *, work: int) -> int:
+    """Call `job(start, stop)` on spans that cover `range(length)`: two at once if there is enough `work`.
+
+    Return where the second span starts, or 0 if there is only one.
+    """
+    middle = length // 2
+    if work < _LEAST_WORK or not middle:
+        job(0, length)
+        return 0
+    try:
+        second = _helper.submit(job, middle, length)
+    except RuntimeError:  # The interpreter is shutting down.
+        job(0, length)
+        return 0
+    job(0, middle)
+    # If the helper is busy with another caller's job, or was lost in a fork, do not wait for it.
+    if second.cancel():
+        job(middle, length)
+    else:
+        second.result()
+    return middle
