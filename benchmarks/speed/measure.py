@@ -1,22 +1,25 @@
 """Time calls side by side, weigh their memory, and print tables."""
 
+import math
 import statistics
-import time
+import timeit
 import tracemalloc
 
 
 def race(*calls, seconds=0.5, least=3):
-    """Return the best time of each call, in ms. They take turns, so that drift hits all alike."""
-    best = [float("inf")] * len(calls)
-    spent = [0.0] * len(calls)
+    """Return the best time of each call, in ms.
+
+    They take turns, so that drift hits all alike. Within its turn a quick call is repeated for 20 ms,
+    so that it is not timed only in the caches that its rival has just emptied.
+    """
+    best, spent = [math.inf] * len(calls), [0.0] * len(calls)
     turn = 0
-    while turn < least or (max(spent) < seconds and turn < 200):
+    while turn < least or max(spent) < seconds:
         for number, call in enumerate(calls):
             # A call of many seconds gains nothing from being repeated.
-            if spent[number] < 10 * seconds or turn == 0 or best[number] < seconds:
-                start = time.perf_counter()
-                call()
-                taken = time.perf_counter() - start
+            turn_ends = spent[number] + (0 if spent[number] > 10 * seconds else 0.02)
+            while spent[number] < turn_ends:
+                taken = timeit.timeit(call, number=1)
                 best[number], spent[number] = min(best[number], taken), spent[number] + taken
         turn += 1
     return [1000 * taken for taken in best]

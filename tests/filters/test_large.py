@@ -1,5 +1,6 @@
 """Inputs that are too large for the reference, or hard on the data structures."""
 
+import multiprocessing
 import tracemalloc
 
 import numpy as np
@@ -8,9 +9,9 @@ import pytest
 from tests import reference
 from tests.assertions import assert_identical
 from tests.filters import patterns
-from tests.filters.pictures import blotches, despeckle_settings
+from tests.filters.pictures import blotches, despeckle_settings, flat_art
 from unspeckle import denoise_mask, despeckle
-from unspeckle.kernels import merge, wave
+from unspeckle.kernels import halves, merge, wave
 from unspeckle.kernels.wave import run_wave
 
 PATTERNS = [patterns.checkerboard, patterns.comb, patterns.spiral]
@@ -69,6 +70,24 @@ def test_two_threads_give_the_result_of_one(seed, monkeypatch):
         monkeypatch.setattr(merge, "run_wave", lambda *given, run=run: waves.append(run(*given)))
         assert_identical(despeckle(image, **settings), expected)
     assert len(waves) == 2
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_two_halves_give_the_result_of_the_whole(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    image, settings = flat_art(rng, np.float32, rng.choice([1, 4])), despeckle_settings(rng)
+    image[rng.random(image.shape) < 0.05] = np.nan
+    expected = despeckle(image, **settings)
+    monkeypatch.setattr(halves, "_LEAST_WORK", 0)
+    assert_identical(despeckle(image, **settings), expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_process_does_not_wait_for_threads_that_it_lacks():
+    image = np.random.default_rng(0).random((700, 700)) < 0.3
+    expected = despeckle(image)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert_identical(pool.apply_async(despeckle, [image]).get(timeout=60), expected)
 
 
 @pytest.mark.parametrize("failing_pass", [0, 1])

@@ -10,7 +10,7 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.jit import frozen, inline, kernel
-from unspeckle.kernels.machine import at, shift_down
+from unspeckle.kernels.machine import at, shift_down, squared_byte_differences
 
 PACKED_OPAQUE, PACKED_WITH_ALPHA, EXACT_TABLE, FLOAT_TABLE, LABELS = range(5)
 TRANSPARENT = 0xFF000000
@@ -28,10 +28,8 @@ class Metric(NamedTuple):
 
 @inline
 def opaque_distance(one: int, other: int) -> int:
-    red = (one & 255) - (other & 255)
-    green = ((one >> 8) & 255) - ((other >> 8) & 255)
-    blue = (one >> 16) - (other >> 16)
-    return red * red + green * green + blue * blue
+    """The distance between packed opaque colours. NO_COLOUR, as `other`, is farther than any."""
+    return squared_byte_differences(one, other) | (other & (1 << 30))
 
 
 @inline

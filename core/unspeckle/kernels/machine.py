@@ -71,6 +71,17 @@ def wrapping_sum_of_products(builder: Any, a: Any, b: Any, c: Any, d: Any) -> An
     return builder.add(builder.mul(a, b), builder.mul(c, d))
 
 
+@_instruction(types.int64, types.uint32, types.uint32)
+def squared_byte_differences(builder: Any, one: Any, other: Any) -> Any:
+    """The sum of the squared differences of the four bytes of two numbers."""
+    lane = ir.IntType(32)
+    lanes, four_bytes = ir.VectorType(lane, 4), ir.VectorType(ir.IntType(8), 4)
+    left, right = (builder.zext(builder.bitcast(number, four_bytes), lanes) for number in (one, other))
+    difference = builder.sub(left, right)
+    add_up = builder.module.declare_intrinsic("llvm.vector.reduce.add.v4i32", (), ir.FunctionType(lane, [lanes]))
+    return builder.zext(builder.call(add_up, [builder.mul(difference, difference)]), _WORD)
+
+
 def _select(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     chosen = builder.select(condition, if_true, if_false)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))

@@ -145,7 +145,8 @@ def _visit(merge: _Merge, this_pass: _Pass, root: int, one_pixel: bool) -> None:
     runs, regions, scratch = merge.runs, merge.regions, this_pass.scratch
     run, found = root, no_surroundings()
     while True:
-        clear_flag(this_pass.due, run)
+        if not one_pixel:
+            clear_flag(this_pass.due, run)
         found = look_around(runs, scratch, found, run, one_pixel, merge.diagonal)
         if merge.metric.form == LABELS:
             measure_borders(runs, scratch, run)

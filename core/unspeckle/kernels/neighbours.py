@@ -143,7 +143,6 @@ def choose_donor(
 ) -> int:
     """Return the run whose colour a region of colour `own` takes, or NOBODY."""
     if metric.form == PACKED_OPAQUE:
-        # NO_COLOUR is farther than any colour.
         return found.best & 0xFFFFFFFF if found.best >> 32 < min(limit, _FARTHEST_OPAQUE) else NOBODY
     if metric.form == LABELS:
         return _longest_border(runs, scratch, found.edges, own)
