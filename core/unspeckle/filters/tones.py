@@ -80,6 +80,9 @@ def _in_8_bits(samples: Array, linear: bool) -> Array:
         return tones
     if samples.dtype == np.uint8 and not linear:
         return samples
+    if samples.dtype.kind == "u" and not linear:
+        top_bytes = np.empty(samples.shape, np.uint8)
+        return np.right_shift(samples, 8 * samples.itemsize - 8, out=top_bytes, casting="unsafe")
     if samples.dtype == np.float16 or (linear and samples.itemsize <= 2):
         return _look_up(_table_for(samples.dtype, linear), samples.view(f"u{samples.itemsize}"))
     flat = samples.reshape(-1)
