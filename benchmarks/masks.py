@@ -12,10 +12,18 @@ from benchmarks.peers import close_and_open
 from unspeckle import denoise_mask, tune_mask
 from unspeckle.filters.scores import score_masks
 
+
+def open_and_close_widely(mask):
+    for operation, size in (cv2.MORPH_OPEN, 3), (cv2.MORPH_CLOSE, 21):
+        mask = cv2.morphologyEx(mask, operation, np.ones((size, size), np.uint8))
+    return mask
+
+
 METHODS = {
     "nothing": lambda mask: mask,
     "median 3 x 3": lambda mask: cv2.medianBlur(mask, 3),
     "close + open 5 x 5": close_and_open,
+    "open 3, close 21": open_and_close_widely,
     "the paper's settings": lambda mask: denoise_mask(mask, level=0, border="closed"),
     "`denoise_mask` defaults": denoise_mask,
 }

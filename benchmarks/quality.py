@@ -9,6 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from PIL import Image
+
 from unspeckle import clean
 from unspeckle.filters.clean.specks import remove_specks
 from unspeckle.filters.picture import check_picture

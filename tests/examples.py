@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
 from unspeckle.sample import make_sample
 
 ROOT = Path(__file__).parent.parent

@@ -40,7 +40,9 @@ def run(*arguments):
 
 def peak_megabytes(*arguments):
     # Measured by a small parent: Linux starts a child's peak at the size of the process that made it.
-    done = subprocess.run(["time", "-f", "%M", *map(str, arguments)], check=True, capture_output=True, text=True)
+    done = subprocess.run(
+        ["time", "-f", "%M", *map(str, arguments)], check=True, capture_output=True, text=True
+    )
     return int(done.stderr.split()[-1]) / 1024
 
 

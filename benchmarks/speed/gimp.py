@@ -59,11 +59,15 @@ def gimp(data):
         program = Gimp(folder)
         for name, pixels in pictures.items():
             Path(folder, "pixels").write_bytes(pixels.tobytes())
-            printed = program.run_script(SCRIPT.format(filters=FILTERS, width=pixels.shape[1], height=len(pixels)))
+            printed = program.run_script(
+                SCRIPT.format(filters=FILTERS, width=pixels.shape[1], height=len(pixels))
+            )
             theirs, *times = json.loads(next(line for line in printed.splitlines() if line.startswith("[")))
             (library,) = race(lambda pixels=pixels: clean(pixels))
             row(name, theirs, *times, theirs / times[0], library, theirs / library)
-    start_table("A preview of 800 x 600, from the worker", "Layer", "Filter", "After a slider, ms", "After a pan, ms")
+    start_table(
+        "A preview of 800 x 600, from the worker", "Layer", "Filter", "After a slider, ms", "After a pan, ms"
+    )
     for (name, pixels), job in itertools.product([*pictures.items()][:2], FILTERS):
         row(name, job, *_time_preview(pixels, job))
 
@@ -71,13 +75,20 @@ def gimp(data):
 def _time_preview(pixels, name):
     session, (height, width) = Session(), pixels.shape
     session.answer({"request": "canvas", "width": width, "height": height, "sample": "u8"}, b"")
-    session.answer({"request": "load", **describe_picture((width, height), (0, 0), 1, "u8")}, pixels.tobytes())
+    session.answer(
+        {"request": "load", **describe_picture((width, height), (0, 0), 1, "u8")}, pixels.tobytes()
+    )
     setting = {"clean": "strength", "despeckle": "adaptive_tightness", "mask": "curvature"}[name]
     nudges, state = itertools.count(), {"value": 1.0}
 
     def preview(*, slide):
         state["value"] += 0.001 * slide
-        request = {"request": "preview", "filter": name, "settings": {setting: state["value"]}, "view": "changes"}
+        request = {
+            "request": "preview",
+            "filter": name,
+            "settings": {setting: state["value"]},
+            "view": "changes",
+        }
         answer, _ = session.answer({**request, "zoom": 0, "window": [next(nudges), 900, 800, 600]}, b"")
         assert "error" not in answer, answer
 

@@ -5,12 +5,12 @@ import functools
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from unspeckle import clean
-from unspeckle.sample import make_sample
 
 from tests.assertions import assert_identical
 from tests.clean import sheets
 from tests.clean.sheets import Sheet, near
+from unspeckle import clean
+from unspeckle.sample import make_sample
 
 every_resolution = pytest.mark.parametrize("dpi", [150, 300, 600])
 both_depths = pytest.mark.parametrize("render", [Sheet.bilevel, Sheet.grey])

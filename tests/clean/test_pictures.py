@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from unspeckle import clean
 
 from tests.assertions import assert_identical
 from tests.clean import sheets
 from tests.clean.sheets import Sheet, near
+from unspeckle import clean
 
 
 @pytest.fixture(scope="module")

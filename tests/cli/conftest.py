@@ -1,5 +1,6 @@
 import pytest
 from click.testing import CliRunner
+
 from unspeckle.cli.main import unspeckle
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import unspeckle
 from numpy.testing import assert_array_equal
 from PIL import Image
+
+import unspeckle
+from tests.files.pictures import pixels, speckled
 from unspeckle import despeckle
 from unspeckle.filters.changes import count_changes, draw_changes
 from unspeckle.sample import make_sample
-
-from tests.files.pictures import pixels, speckled
 
 GREY = speckled() * np.uint8(85)
 

@@ -1,7 +1,7 @@
 import pytest
-from unspeckle.cli.main import SUBCOMMANDS, unspeckle
 
 from tests.examples import ROOT
+from unspeckle.cli.main import SUBCOMMANDS, unspeckle
 
 
 @pytest.mark.parametrize("name", sorted(SUBCOMMANDS.keys() - {"gimp"}))

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-import unspeckle
 
+import unspeckle
 from tests.files.pictures import speckled
 
 COMMAND = [sys.executable, "-m", "unspeckle"]

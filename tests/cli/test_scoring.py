@@ -3,10 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import unspeckle
 from numpy.testing import assert_array_equal
 from PIL import Image
 
+import unspeckle
 from tests.examples import make_files
 from tests.files.pictures import indexed, pixels
 

@@ -5,6 +5,7 @@ import zlib
 
 import numpy as np
 from PIL import Image, ImageCms, ImageSequence
+
 from unspeckle import filter_file
 
 ICC = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import GifImagePlugin, Image
-from unspeckle import despeckle
 
 from tests.files.pictures import COLOURS, despeckled, frames, indexed, pixels, speckled
+from unspeckle import despeckle
 
 SUFFIXES = [".gif", ".png", ".webp"]
 DURATIONS = [40, 120, 70]

@@ -4,10 +4,10 @@ import struct
 import numpy as np
 import pytest
 import tifffile
-from unspeckle import filter_file
-from unspeckle.files.errors import ImageError
 
 from tests.files.pictures import despeckled, indexed, speckled, write_bmp
+from unspeckle import filter_file
+from unspeckle.files.errors import ImageError
 
 
 def sample(format, mode, pages=1, **options):

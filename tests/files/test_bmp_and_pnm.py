@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
-from unspeckle import despeckle
 
 from tests.files.pictures import COLOURS, ICC, bit_rows, bmp_rows, despeckled, pixels, speckled, write_bmp
+from unspeckle import despeckle
 
 TABLE = np.pad(COLOURS[:, ::-1], ((0, 0), (0, 1))).tobytes()
 

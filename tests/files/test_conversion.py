@@ -5,9 +5,9 @@ import pytest
 import tifffile
 from numpy.testing import assert_array_equal
 from PIL import Image, ImageOps
-from unspeckle import despeckle, filter_file
 
 from tests.files.pictures import COLOURS, ICC, despeckled, exif, indexed, pixels, speckled
+from unspeckle import despeckle, filter_file
 
 LOSSLESS = [".png", ".tif", ".bmp", ".gif", ".webp", ".pnm"]
 MODES = {

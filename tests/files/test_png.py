@@ -5,9 +5,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image, PngImagePlugin
-from unspeckle import despeckle, filter_file
-from unspeckle.files.metadata import is_linear
-from unspeckle.files.page import Metadata
 
 from tests.files.pictures import (
     COLOURS,
@@ -23,6 +20,9 @@ from tests.files.pictures import (
     speckled,
     write_png,
 )
+from unspeckle import despeckle, filter_file
+from unspeckle.files.metadata import is_linear
+from unspeckle.files.page import Metadata
 
 
 def decode(path):

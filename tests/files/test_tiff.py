@@ -6,10 +6,10 @@ import pytest
 import tifffile
 from numpy.testing import assert_array_equal
 from PIL import Image, ImageSequence
-from unspeckle import despeckle, filter_file
-from unspeckle.files.tiff_directory import LONG, SHORT, Tag, read_directories, to_bytes
 
 from tests.files.pictures import COLOURS, ICC, XMP, despeckled, exif, indexed, pixels, speckled
+from unspeckle import despeckle, filter_file
+from unspeckle.files.tiff_directory import LONG, SHORT, Tag, read_directories, to_bytes
 
 PLACEMENT = {"StripOffsets", "StripByteCounts", "RowsPerStrip", "TileOffsets", "TileByteCounts", "SubIFDs"}
 

@@ -1,8 +1,8 @@
 import pytest
-from unspeckle.filters.warmup import compile_kernels
 
 from tests.gimp import chroot
 from tests.gimp.harness import Gimp
+from unspeckle.filters.warmup import compile_kernels
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from unspeckle.install.plugin import write_plugin
-
 from tests.gimp import chroot
+from unspeckle.install.plugin import write_plugin
 
 PACKAGES = ["gimp", "python3-gi", "gir1.2-gimp-3.0", "gir1.2-gtk-3.0", "fonts-dejavu-core"]
 PYTHON = "python-fu-eval"

@@ -4,14 +4,14 @@ import tempfile
 
 import numpy as np
 from PIL import Image, ImageDraw
-from unspeckle.filters.warmup import compile_kernels
-from unspeckle.install.trial import clean_sample, save_comparison
-from unspeckle.parameters import CLEAN, DESPECKLE, MASK, SELECTION
-from unspeckle.sample import make_sample
 
 from tests.gimp.chroot import CHECKOUT
 from tests.gimp.desktop import open_desktop
 from tests.gimp.harness import Gimp
+from unspeckle.filters.warmup import compile_kernels
+from unspeckle.install.trial import clean_sample, save_comparison
+from unspeckle.parameters import CLEAN, DESPECKLE, MASK, SELECTION
+from unspeckle.sample import make_sample
 
 SIZE = 680, 470
 TITLE_BAR = 20

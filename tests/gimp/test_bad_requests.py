@@ -7,12 +7,12 @@ import sys
 from contextlib import suppress
 
 import pytest
+
+from tests.gimp.pictures import painted, speckled
 from unspeckle.gimp.session import Session
 from unspeckle_hosts import wire
 from unspeckle_hosts.client import Failure, Worker
 from unspeckle_hosts.host import describe_picture
-
-from tests.gimp.pictures import painted, speckled
 
 COMMAND = [sys.executable, "-I", "-m", "unspeckle.gimp.worker"]
 PIXELS = painted(speckled(1), 1, "u1")[40:60, 70:100].tobytes()

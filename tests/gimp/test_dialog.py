@@ -5,14 +5,14 @@ import signal
 
 import numpy as np
 import pytest
-import unspeckle
 from PIL import Image
-from unspeckle.filters.changes import draw_changes
 
+import unspeckle
 from tests.gimp import processes
 from tests.gimp.desktop import MAIN_WINDOW, open_desktop
 from tests.gimp.pictures import disc, painted, scaled, speckled
 from tests.gimp.processes import wait_for
+from unspeckle.filters.changes import draw_changes
 
 SCAN = painted(speckled(1), 1, "u1")
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-import unspeckle
-from unspeckle.parameters import FILTERS
 
+import unspeckle
 from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
+from unspeckle.parameters import FILTERS
 
 DTYPES = {"U8": "u1", "U16": "u2", "U32": "u4", "HALF": "f2", "FLOAT": "f4", "DOUBLE": "f8"}
 SELECTIONS = {"unselected": None, "hard": disc(0), "feathered": disc(40)}

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+
 import unspeckle
+from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
 from unspeckle.filters.changes import draw_changes
 from unspeckle.gimp.session import Session
 from unspeckle.sample import make_sample
 from unspeckle_hosts.host import describe_picture
-
-from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
 
 BLACK_AND_WHITE = scaled(1.0 - speckled(1), "u1")
 TWO_GREYS = BLACK_AND_WHITE // 2 + 50

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 import pytest
-import unspeckle
 from PIL import Image
-from unspeckle.parameters import FILTERS
-from unspeckle.sample import make_sample
 
+import unspeckle
 from tests.gimp.chroot import CHECKOUT
 from tests.gimp.pictures import HEIGHT, WIDTH, painted, speckled
+from unspeckle.parameters import FILTERS
+from unspeckle.sample import make_sample
 
 MESSAGES = {
     "group": '"box" is a layer group',

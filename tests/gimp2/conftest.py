@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 import pytest
-from unspeckle.install.plugin import MANIFEST, write_plugin
 
 from tests.gimp.chroot import or_skip
 from tests.gimp2 import chroot
 from tests.gimp2.driver import Gimp2
 from tests.install.conftest import home, unspeckle_gimp  # noqa: F401
+from unspeckle.install.plugin import MANIFEST, write_plugin
 
 collect_ignore_glob = [] if os.environ.get("UNSPECKLE_TEST_GIMP2") else ["*.py"]
 

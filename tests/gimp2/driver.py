@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from unspeckle.parameters import FILTERS
 
 from tests.gimp import chroot
 from tests.gimp2.chroot import PATH
+from unspeckle.parameters import FILTERS
 
 INSIDE = Path(__file__).with_name("inside.py")
 PRECISIONS = {"u1": "U8", "u2": "U16", "u4": "U32", "f2": "HALF", "f4": "FLOAT", "f8": "DOUBLE"}

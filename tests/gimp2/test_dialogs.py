@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import unspeckle
-from unspeckle.parameters import FILTERS, SELECTION
-from unspeckle.sample import make_sample
 
+import unspeckle
 from tests.gimp.desktop import MAIN_WINDOW, Desktop, open_screen
 from tests.gimp.processes import wait_for
 from tests.gimp2.driver import Case, encode
+from unspeckle.parameters import FILTERS, SELECTION
+from unspeckle.sample import make_sample
 
 PIXELS = make_sample()
 # Ragged, and soft where the ink is.

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+
 import unspeckle
+from tests.gimp2.driver import Case
 from unspeckle.filters.changes import changed_pixels
 from unspeckle.parameters import FILTERS
 from unspeckle.sample import make_sample
-
-from tests.gimp2.driver import Case
 
 # Taller than a strip and wider than a tile, and a multiple of neither.
 SHAPE = (270, 141)

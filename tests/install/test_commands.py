@@ -7,15 +7,15 @@ import time
 
 import numpy as np
 import pytest
-import unspeckle
 from PIL import Image
+
+import unspeckle
+from tests.install.machine import add_profile, add_program, contents, says_version
 from unspeckle.install.doctor import check_sandbox
 from unspeckle.install.folders import Kind
 from unspeckle.install.plugin import is_current, is_installed, write_plugin
 from unspeckle.install.programs import Gimp
 from unspeckle.sample import make_sample
-
-from tests.install.machine import add_profile, add_program, contents, says_version
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@
 import sys
 
 import pytest
-from unspeckle.install.folders import Kind, find_plugin_folders, named_folder
-from unspeckle.install.programs import Gimp, find_gimps, make_first_profile
 
 from tests.install.machine import add_profile, add_program, says_version
+from unspeckle.install.folders import Kind, find_plugin_folders, named_folder
+from unspeckle.install.programs import Gimp, find_gimps, make_first_profile
 
 
 @pytest.fixture

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import unspeckle
 from PIL import Image
-from unspeckle.install.plugin import is_current, read_manifest
-from unspeckle.sample import make_sample
 from uv import find_uv_bin
 
+import unspeckle
 from tests.gimp.chroot import CHECKOUT
 from tests.install.machine import add_profile, add_program, contents
+from unspeckle.install.plugin import is_current, read_manifest
+from unspeckle.sample import make_sample
 
 UV = find_uv_bin()
 TOOLS = ("cat", "chmod", "cp", "dirname", "id", "ln", "mkdir", "mktemp", "readlink", "realpath", "rm")

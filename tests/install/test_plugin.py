@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import pytest
-from unspeckle.install.plugin import is_current, remove_plugin, write_plugin
-from unspeckle.parameters import FILTERS
 
 from tests.install.machine import contents
+from unspeckle.install.plugin import is_current, remove_plugin, write_plugin
+from unspeckle.parameters import FILTERS
 
 
 @pytest.mark.parametrize("major", [2, 3])

@@ -34,9 +34,8 @@ def gimp() -> None:
 )
 def install(plugin_dirs: tuple[Path, ...], gimp_version: str | None) -> None:
     """Add the filters to every GIMP found, compile them and try them on a sample."""
-    from unspeckle_hosts.client import Failure
-
     from unspeckle.install import doctor, folders, plugin, programs, speed_up, trial
+    from unspeckle_hosts.client import Failure
 
     if gimp_version and not plugin_dirs:
         raise click.UsageError("--gimp-version describes --plugin-dir, which is missing.")

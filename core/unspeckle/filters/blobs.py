@@ -17,7 +17,7 @@ class Blobs(NamedTuple):
     values: Array
 
     @property
-    def count(self) -> int:  # type: ignore[override]
+    def number(self) -> int:
         return int(np.count_nonzero(self.members == self.roots))
 
     def areas(self, least_value: int = 1) -> Array:

@@ -37,7 +37,7 @@ def count_changes(before: ArrayLike, after: ArrayLike) -> Changes:
     changed = _differences(old, new)
     if not len(changed):
         return Changes(0, 0)
-    return Changes(find_blobs(_as_marks(changed, old), connectivity=8).count, len(changed))
+    return Changes(find_blobs(_as_marks(changed, old), connectivity=8).number, len(changed))
 
 
 def draw_changes(

@@ -9,8 +9,8 @@ from unspeckle.arrays import Array
 from unspeckle.filters.picture import Picture, check_picture, full_scale
 from unspeckle.filters.tones import opacity_of, tone_of
 from unspeckle.kernels.differences import list_differences
-from unspeckle.kernels.jit import frozen
 from unspeckle.kernels.halos import plan_repaint
+from unspeckle.kernels.jit import frozen
 from unspeckle.kernels.tones import survey
 from unspeckle.parameters import CHANNEL, FOREGROUND
 

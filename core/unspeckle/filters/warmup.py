@@ -10,7 +10,9 @@ from unspeckle.parameters import FILTERS
 
 def preload(filter_name: str) -> None:
     """Load what this filter needs for an ordinary picture. Run it beside the reading of pixels."""
-    getattr(unspeckle, FILTERS[filter_name].function)(_speckled())
+    grey = _speckled()
+    for image in grey > 127, grey:
+        count_changes(image, getattr(unspeckle, FILTERS[filter_name].function)(image))
 
 
 def compile_kernels() -> None:

@@ -8,11 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from unspeckle_hosts.client import Failure
-
 from unspeckle.install import plugin, trial
 from unspeckle.install.folders import Kind, PluginFolder, is_supported
 from unspeckle.install.programs import Gimp
+from unspeckle_hosts.client import Failure
 
 REINSTALL = "Run `unspeckle gimp install`, then restart GIMP."
 NO_PYGOBJECT = "No module named 'gi'"

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
-from unspeckle_hosts.client import Failure, Worker
-from unspeckle_hosts.host import describe_picture
 
 from unspeckle.parameters import CLEAN
 from unspeckle.sample import make_sample
+from unspeckle_hosts.client import Failure, Worker
+from unspeckle_hosts.host import describe_picture
 
 Grey = NDArray[np.uint8]
 

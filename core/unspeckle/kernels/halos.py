@@ -9,6 +9,7 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.jit import frozen, inline, kernel
+from unspeckle.kernels.machine import wide
 
 _KEPT, _WAITING, _QUEUED, _PAINTED, _BARRED = range(5)
 # No halo is taken to be wider than this.
@@ -64,7 +65,7 @@ def _neighbour(canvas: _Canvas, y: int, x: int, step: tuple[int, int]) -> int:
 def _purity(canvas: _Canvas, pixel: int, side: int) -> int:
     """How far the pixel's tone is on that side, from 0 to 255."""
     tone: int = canvas.tones[pixel]
-    return tone + 0 if side else 255 - tone
+    return wide(tone) if side else 255 - tone
 
 
 @inline

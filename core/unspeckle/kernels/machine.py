@@ -78,7 +78,9 @@ def squared_byte_differences(builder: Any, one: Any, other: Any) -> Any:
     lanes, four_bytes = ir.VectorType(lane, 4), ir.VectorType(ir.IntType(8), 4)
     left, right = (builder.zext(builder.bitcast(number, four_bytes), lanes) for number in (one, other))
     difference = builder.sub(left, right)
-    add_up = builder.module.declare_intrinsic("llvm.vector.reduce.add.v4i32", (), ir.FunctionType(lane, [lanes]))
+    add_up = builder.module.declare_intrinsic(
+        "llvm.vector.reduce.add.v4i32", (), ir.FunctionType(lane, [lanes])
+    )
     return builder.zext(builder.call(add_up, [builder.mul(difference, difference)]), _WORD)
 
 

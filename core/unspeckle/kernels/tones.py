@@ -4,7 +4,7 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.machine import at
+from unspeckle.kernels.machine import at, wide
 
 
 @inline
@@ -35,4 +35,4 @@ def survey(samples: Array) -> tuple[int, int, int]:
         least = min(least, samples[index])
         least_below = min(least_below, np.uint8(samples[index] - 1))
         greatest = max(greatest, samples[index])
-    return np.int64(least), np.int64(least_below) + 1, np.int64(greatest)  # type: ignore[return-value]
+    return wide(least), wide(least_below) + 1, wide(greatest)

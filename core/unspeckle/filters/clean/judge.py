@@ -54,8 +54,8 @@ def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -
     if scale.soft:
         # Stains swell the counts of a grey scan. Allow for that and for chance, once there is some dust.
         expected += 1.5 * np.sqrt(np.maximum(expected - 2, 0))
-        # Blind trials see too few of these: they miss the dust that joins a stain or lies beside other dust.
-        expected[:, FAR : PAIRED + 1] += 0.2 * found[:, DIRT, None]
+        # Blind trials see too few of these where stains pass for strokes.
+        expected[:, [FAR, IN_LINE]] += 0.2 * found[:, DIRT, None]
     explained = rules.strength * expected / np.maximum(found, 1)
     explained[:, :NEAR], explained[:, DIRT] = -1, np.inf
     # Real dots are seldom less than half a pen thick, so it takes far less to condemn what is.

@@ -6,7 +6,7 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.machine import at, count_ones
+from unspeckle.kernels.machine import at, count_ones, wide
 from unspeckle.kernels.regions import find_regions
 from unspeckle.kernels.runs import NO_COLOUR, Runs, colour_of, first_run, run_at, start_of
 
@@ -82,7 +82,7 @@ def position_of(page: Page, x: int, y: int) -> int:
 @inline
 def number_of(page: Page, run: int) -> int:
     """The number of the run's blob."""
-    return np.int64(page.blob_of_run[at(run)])  # type: ignore[return-value]
+    return wide(page.blob_of_run[at(run)])
 
 
 @inline

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from unspeckle.arrays import Array
+from unspeckle.kernels.bits import copy_pixel
 from unspeckle.kernels.clean.page import Blob, Page, number_of, position_of, rows_between, runs_between
 from unspeckle.kernels.jit import inline, kernel
-from unspeckle.kernels.machine import at
 from unspeckle.kernels.runs import start_of
 
 
@@ -18,9 +18,8 @@ class Canvas(NamedTuple):
 
 
 @inline
-def copy_pixel(canvas: Canvas, donor: int, pixel: int) -> None:
-    for byte in range(canvas.depth):
-        canvas.target[at(pixel * canvas.depth + byte)] = canvas.source[at(donor * canvas.depth + byte)]
+def paint_pixel(canvas: Canvas, donor: int, pixel: int) -> None:
+    copy_pixel(canvas.source, donor, canvas.target, pixel, canvas.depth)
 
 
 @inline
@@ -46,4 +45,4 @@ def repaint_hard(page: Page, dirt: Array, canvas: Canvas) -> None:
                     left, right = start_of(page.runs, run) - origin, start_of(page.runs, run + 1) - origin
                     donor = _pixel_beside(page, blob, left, right, y)
                     for x in range(left, right):
-                        copy_pixel(canvas, donor, y * page.runs.width + x)
+                        paint_pixel(canvas, donor, y * page.runs.width + x)

@@ -6,7 +6,7 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.kernels.clean.page import Blob, Page, number_at, number_of, position_of
-from unspeckle.kernels.clean.repaint import Canvas, copy_pixel
+from unspeckle.kernels.clean.repaint import Canvas, paint_pixel
 from unspeckle.kernels.clean.rules import NEAR
 from unspeckle.kernels.jit import inline, kernel
 from unspeckle.kernels.runs import colour_of, first_run, start_of
@@ -187,7 +187,7 @@ def _repaint_soft(page: Page, dirt: Array, cut: Cut, canvas: Canvas, ring_pixels
         for y in range(max(blob.top - rim, 0), min(blob.bottom + rim, page.runs.height)):
             for x in range(max(blob.left - rim, 0), min(blob.right + rim, page.runs.width)):
                 if cut.tones[y, x] < ring.median - grain and _drains_into(page, cut, number, x, y):
-                    copy_pixel(canvas, ring.donor, y * page.runs.width + x)
+                    paint_pixel(canvas, ring.donor, y * page.runs.width + x)
 
 
 def repaint_soft(page: Page, dirt: Array, cut: Cut, canvas: Canvas) -> None:
