@@ -77,9 +77,11 @@ def test_two_halves_give_the_result_of_the_whole(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     image, settings = flat_art(rng, np.float32, rng.choice([1, 4])), despeckle_settings(rng)
     image[rng.random(image.shape) < 0.05] = np.nan
-    expected = despeckle(image, **settings)
-    monkeypatch.setattr(halves, "_LEAST_WORK", 0)
-    assert_identical(despeckle(image, **settings), expected)
+    mask = blotches(rng, 2, (60, 90))
+    expected = despeckle(image, **settings), denoise_mask(mask, level=seed % 3)
+    monkeypatch.setattr(halves, "_LEAST_WORK", 1)
+    assert_identical(despeckle(image, **settings), expected[0])
+    assert_identical(denoise_mask(mask, level=seed % 3), expected[1])
 
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")

@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-# Waking a thread takes about as long as a tenth of this much work, counted in bytes or in their like.
+# Work is counted in bytes scanned, or their equal in time. On less, waking a thread costs what it saves.
 _LEAST_WORK = 3_000_000
 _helper = ThreadPoolExecutor(1, thread_name_prefix="unspeckle")
+
+
+def is_worth_sharing(work: int) -> bool:
+    return work >= _LEAST_WORK
 
 
 def in_halves(job: Callable[[int, int], object], length: int, *, work: int) -> int:
@@ -14,7 +18,7 @@ def in_halves(job: Callable[[int, int], object], length: int, *, work: int) -> i
     Return where the second span starts, or 0 if there is only one.
     """
     middle = length // 2
-    if work < _LEAST_WORK or not middle:
+    if not is_worth_sharing(work) or not middle:
         job(0, length)
         return 0
     try:

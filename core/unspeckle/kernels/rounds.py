@@ -4,6 +4,7 @@ Only pixels in short runs can flip. A round looks for those along the rows and a
 at a time, and after the first round only in the words where something may have changed.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +19,16 @@ from unspeckle.kernels.film import (
     sags_less,
     sags_less_anyhow,
 )
+from unspeckle.kernels.halves import in_halves, is_worth_sharing
 from unspeckle.kernels.jit import inline, kernel, subroutine
 from unspeckle.kernels.machine import at, bits_from, count_ones, shift_down, trailing_zeros, wide
 from unspeckle.kernels.planes import ORIGIN, Plane, forget_runs, position_of, run_start, run_stop
 from unspeckle.kernels.sieve import Sieve, plan_sieve, sift
+
+
+_NOTE_ROWS, _NOTE_COLUMNS, _APPLY = 1, 2, 4
+# A word with flips costs about as much as scanning this many bytes.
+_WORD_WORK = 500
 
 
 class Work(NamedTuple):
@@ -40,6 +47,26 @@ def make_work(plane: Plane) -> Work:
     words = len(plane.bits)
     flipping, pending = np.zeros((2, words + 64 - words % 64), np.uint8)
     return Work(np.zeros(words, np.int64), flipping, pending, np.empty((512, 2), np.int64))
+
+
+def run_rounds(
+    rows: Plane, columns: Plane, row_work: Work, column_work: Work, limit: Limit, reach: int, rounds: int
+) -> None:
+    """Runs that reach the border go on for `reach` pixels."""
+    if limit.sure_length == 0:
+        return
+    run = partial(_run, rows, columns, row_work, column_work, limit, reach)
+
+    def note(first: int, stop: int) -> None:
+        run(1, sum((_NOTE_ROWS, _NOTE_COLUMNS)[first:stop]))
+
+    busy_words = _start(rows, columns, row_work, column_work, limit)
+    # While there is much to do, the rows and the columns are looked at side by side.
+    while rounds and is_worth_sharing(_WORD_WORK * busy_words):
+        in_halves(note, 2, work=_WORD_WORK * busy_words)
+        busy_words, rounds = run(1, _APPLY), rounds - 1
+    if busy_words:
+        run(rounds, _NOTE_ROWS | _NOTE_COLUMNS | _APPLY)
 
 
 @inline
@@ -155,11 +182,11 @@ def _cut_crossing_runs(
 
 
 @subroutine
-def _apply_flips(plane: Plane, crossing: Plane, work: Work, crossing_pending: Array, short: int) -> bool:
-    changed, first = False, 0
+def _apply_flips(plane: Plane, crossing: Plane, work: Work, crossing_pending: Array, short: int) -> int:
+    changed = first = 0
     while first < len(work.flipping):
         count, first = _take_words(work.flipping, first, work.batch)
-        changed |= count > 0
+        changed += count
         for index in range(count):
             word = work.batch[index, 0]
             # The other plane may have found, and cleared, the same pixels.
@@ -174,26 +201,43 @@ def _apply_flips(plane: Plane, crossing: Plane, work: Work, crossing_pending: Ar
 
 
 @inline
-def _flag_short_runs(plane: Plane, work: Work, sieve: Sieve) -> None:
+def _flag_short_runs(plane: Plane, work: Work, sieve: Sieve) -> int:
+    count = 0
     for word in range(1, len(plane.bits) - 1):
         sure, doubtful = sift(plane.bits, word, sieve)
         work.pending[at(word)] = (sure | doubtful) != 0
+        count += (sure | doubtful) != 0
+    return count
 
 
 @kernel
-def run_rounds(
-    rows: Plane, columns: Plane, row_work: Work, column_work: Work, limit: Limit, reach: int, rounds: int
-) -> None:
-    """Runs that reach the border go on for `reach` pixels."""
-    if limit.sure_length == 0:
-        return
+def _start(rows: Plane, columns: Plane, row_work: Work, column_work: Work, limit: Limit) -> int:
+    """Return how many words the first round will look at."""
     sieve = plan_sieve(limit)
-    _flag_short_runs(rows, row_work, sieve)
-    _flag_short_runs(columns, column_work, sieve)
+    return _flag_short_runs(rows, row_work, sieve) + _flag_short_runs(columns, column_work, sieve)
+
+
+@kernel
+def _run(
+    rows: Plane,
+    columns: Plane,
+    row_work: Work,
+    column_work: Work,
+    limit: Limit,
+    reach: int,
+    rounds: int,
+    steps: int,
+) -> int:
+    """Do some steps of each round. Return how many words changed in the last."""
+    sieve, changed = plan_sieve(limit), 0
     for _ in range(rounds):
-        _note_flips(rows, columns, row_work, sieve, limit, reach)
-        _note_flips(columns, rows, column_work, sieve, limit, reach)
-        changed = _apply_flips(rows, columns, row_work, column_work.pending, limit.short_length)
-        changed |= _apply_flips(columns, rows, column_work, row_work.pending, limit.short_length)
+        if steps & _NOTE_ROWS:
+            _note_flips(rows, columns, row_work, sieve, limit, reach)
+        if steps & _NOTE_COLUMNS:
+            _note_flips(columns, rows, column_work, sieve, limit, reach)
+        if steps & _APPLY:
+            changed = _apply_flips(rows, columns, row_work, column_work.pending, limit.short_length)
+            changed += _apply_flips(columns, rows, column_work, row_work.pending, limit.short_length)
         if not changed:
-            return
+            break
+    return changed

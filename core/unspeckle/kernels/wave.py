@@ -10,7 +10,7 @@ from unspeckle.kernels.runs import Runs
 # has finished with, that one must be done with this many strips beyond.
 _LEAD = 2
 # With fewer specks or strips than these, a second thread costs more than it saves.
-_FEWEST_SPECKS = 40_000
+_FEWEST_SPECKS = 80_000
 _FEWEST_STRIPS = 8
 _MOST_STRIPS = 16
 
