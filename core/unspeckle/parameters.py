@@ -35,6 +35,8 @@ class Parameter(NamedTuple, Generic[Value]):
 
     def check(self, value: Any) -> Value:
         """Return `value` as a plain Python value, or raise an error that says what is allowed."""
+        if value is self.default:
+            return self.default
         kind: Callable[[Any], Value] = type(self.default)
         if self.choices or kind is bool:
             allowed = [choice for choice, _ in self.choices] or [kind(False), kind(True)]

@@ -1,5 +1,6 @@
 """Despeckle by region, after AutoTrace's description by David Bartold and Martin Weber."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -89,10 +90,15 @@ def despeckle(
     return picture.as_given(confine(result, picture, coverage, blend=not labels))
 
 
-def plan_passes(level: int, adaptive_tightness: float, noise_removal: float) -> list[Pass]:
+def plan_passes(level: int, adaptive_tightness: float, noise_removal: float) -> Sequence[Pass]:
     """Return what each pass of these settings removes."""
     tightness, removal = ADAPTIVE_TIGHTNESS.check(adaptive_tightness), NOISE_REMOVAL.check(noise_removal)
-    return [Pass(2**k, int(255 * removal / (1 + tightness * k))) for k in range(LEVEL.check(level))]
+    return _passes(LEVEL.check(level), tightness, removal)
+
+
+@functools.lru_cache
+def _passes(level: int, tightness: float, removal: float) -> tuple[Pass, ...]:
+    return tuple(Pass(2**k, int(255 * removal / (1 + tightness * k))) for k in range(level))
 
 
 def run_passes(

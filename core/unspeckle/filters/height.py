@@ -15,12 +15,14 @@ from unspeckle.kernels.film import OPEN_REACH, measure_heights, plan_limit
 from unspeckle.kernels.planes import invert, make_planes, write_mask
 from unspeckle.kernels.rounds import make_work, run_rounds
 from unspeckle.parameters import (
+    ADAPTIVE_TIGHTNESS,
     BORDER,
     CHANNEL,
     CURVATURE,
     HOLE_THRESHOLD,
     MASK_LEVEL,
     MAX_ITERATIONS,
+    NOISE_REMOVAL,
     ORDER,
     SPOT_THRESHOLD,
 )
@@ -90,7 +92,7 @@ def denoise_mask(
     >>> bool(result[15, 15]), bool(result[0, 0])
     (True, False)
     """
-    passes = plan_passes(level, adaptive_tightness=0.0, noise_removal=1.0)
+    passes = plan_passes(level, ADAPTIVE_TIGHTNESS.default, NOISE_REMOVAL.default)
     holes, spots = HOLE_THRESHOLD.check(hole_threshold), SPOT_THRESHOLD.check(spot_threshold)
     rounds, curvature = MAX_ITERATIONS.check(max_iterations), CURVATURE.check(curvature)
     reach, holes_first = _reach_of(border), ORDER.check(order) == "holes-first"
@@ -186,8 +188,7 @@ def height_field(
         rows, columns = make_planes(read.light)
         for tone in "light", "dark":
             measure_heights(rows, columns, 0 if tone == read.choice.foreground else reach, curvature, heights)
-            invert(rows)
-            invert(columns)
+            invert(rows, columns)
     return heights
 
 
@@ -203,8 +204,7 @@ def _flip(
     light_is_set = True
     for from_light, threshold, reach in steps:
         if from_light != light_is_set:
-            invert(rows)
-            invert(columns)
+            invert(rows, columns)
             light_is_set = from_light
         run_rounds(rows, columns, row_work, column_work, plan_limit(threshold, curvature), reach, rounds)
     write_mask(rows, *((0, on) if light_is_set else (on, 0)), result.reshape(-1))

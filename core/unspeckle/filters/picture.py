@@ -55,7 +55,8 @@ def check_picture(
         alpha = channels in (2, 4)
     elif alpha and channels in (1, 3):
         raise ValueError(f"alpha=True needs 2 or 4 channels, not {channels}")
-    pixels = np.ascontiguousarray(given, given.dtype.newbyteorder("=")).reshape(height, width, channels)
+    native = None if given.dtype.isnative else given.dtype.newbyteorder("=")
+    pixels = np.ascontiguousarray(given, native).reshape(height, width, channels)
     if palette is not None:
         palette = _check_palette(palette, pixels, alpha)
     return Picture(pixels, palette, bool(alpha), bool(linear), given.shape, given.dtype)

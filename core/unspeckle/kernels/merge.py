@@ -51,10 +51,11 @@ def merge_regions(
     pixels: Array, runs: Runs, metric: Metric, passes: Sequence[tuple[int, float]], *, connectivity: int
 ) -> Array:
     """Return a copy of `pixels` after the passes, each a largest size and a limit on the distance."""
-    largest = min(max(size for size, _ in passes), runs.height * runs.width)
+    largest = min(max(passes)[0], runs.height * runs.width)
     regions = find_regions(runs, connectivity=connectivity, largest=largest)
     count = len(runs.colour)
-    small, due, recoloured = np.zeros((3, count // 64 + 1), np.int64)
+    words = count // 64 + 1
+    small, due, recoloured = np.empty(words, np.int64), np.zeros(words, np.int64), np.zeros(words, np.int64)
     merge = _Merge(runs, regions, metric, connectivity == 8, small, recoloured, np.empty(count, np.uint32))
     _schedule_passes(merge, np.array(passes, np.float64), due)
     return paint_runs(pixels, runs, merge.recoloured, merge.source)

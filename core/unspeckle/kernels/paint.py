@@ -14,7 +14,7 @@ from unspeckle.kernels.runs import RUN_WORK, Runs, first_pixel, first_run, flat_
 
 def paint_runs(pixels: Array, runs: Runs, recoloured: Array, sources: Array) -> Array:
     """Return a copy of `pixels` in which each run flagged in `recoloured` has the pixel of its source run."""
-    result = np.empty_like(pixels)
+    result = np.empty(pixels.shape, pixels.dtype)
     paint_rows = partial(
         _paint_rows, runs, recoloured, sources, *flat_bytes(pixels), result.reshape(-1).view(np.uint8)
     )

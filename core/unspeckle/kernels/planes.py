@@ -48,7 +48,8 @@ def make_planes(mask: Array) -> tuple[Plane, Plane]:
 
 
 def _empty_plane(lines: int, length: int) -> Plane:
-    bits, gaps = np.zeros((2, lines * (length + 1) // 64 + 2 * MARGIN + 2), np.int64)
+    words = lines * (length + 1) // 64 + 2 * MARGIN + 2
+    bits, gaps = np.zeros(words, np.int64), np.zeros(words, np.int64)
     return Plane(lines, length, bits, gaps, np.zeros((lines if length >= _REMEMBER_FROM else 0, 2), np.int64))
 
 
@@ -170,10 +171,11 @@ def _fill_planes(mask: Array, rows: Plane, columns: Plane, block: Array) -> None
 
 
 @kernel
-def invert(plane: Plane) -> None:
-    for word in range(len(plane.bits)):
-        plane.bits[word] = ~(plane.bits[word] | plane.gaps[word])
-    forget_runs(plane)
+def invert(rows: Plane, columns: Plane) -> None:
+    for plane in rows, columns:
+        for word in range(len(plane.bits)):
+            plane.bits[word] = ~(plane.bits[word] | plane.gaps[word])
+        forget_runs(plane)
 
 
 @kernel

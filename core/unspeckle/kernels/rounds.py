@@ -25,8 +25,8 @@ from unspeckle.kernels.machine import at, bits_from, count_ones, shift_down, tra
 from unspeckle.kernels.planes import ORIGIN, Plane, forget_runs, position_of, run_start, run_stop
 from unspeckle.kernels.sieve import Sieve, plan_sieve, sift
 
-
-_NOTE_ROWS, _NOTE_COLUMNS, _APPLY = 1, 2, 4
+_START, _NOTE_ROWS, _NOTE_COLUMNS, _APPLY = 1, 2, 4, 8
+_ROUND = _NOTE_ROWS | _NOTE_COLUMNS | _APPLY
 # A word with flips costs about as much as scanning this many bytes.
 _WORD_WORK = 500
 
@@ -45,7 +45,7 @@ class Work(NamedTuple):
 
 def make_work(plane: Plane) -> Work:
     words = len(plane.bits)
-    flipping, pending = np.zeros((2, words + 64 - words % 64), np.uint8)
+    flipping, pending = np.zeros(words, np.uint8), np.zeros(words, np.uint8)
     return Work(np.zeros(words, np.int64), flipping, pending, np.empty((512, 2), np.int64))
 
 
@@ -60,13 +60,16 @@ def run_rounds(
     def note(first: int, stop: int) -> None:
         run(1, sum((_NOTE_ROWS, _NOTE_COLUMNS)[first:stop]))
 
-    busy_words = _start(rows, columns, row_work, column_work, limit)
+    if not is_worth_sharing(_WORD_WORK * (len(rows.bits) + len(columns.bits))):
+        run(rounds, _START | _ROUND)
+        return
+    busy_words = run(0, _START)
     # While there is much to do, the rows and the columns are looked at side by side.
     while rounds and is_worth_sharing(_WORD_WORK * busy_words):
         in_halves(note, 2, work=_WORD_WORK * busy_words)
         busy_words, rounds = run(1, _APPLY), rounds - 1
     if busy_words:
-        run(rounds, _NOTE_ROWS | _NOTE_COLUMNS | _APPLY)
+        run(rounds, _ROUND)
 
 
 @inline
@@ -211,13 +214,6 @@ def _flag_short_runs(plane: Plane, work: Work, sieve: Sieve) -> int:
 
 
 @kernel
-def _start(rows: Plane, columns: Plane, row_work: Work, column_work: Work, limit: Limit) -> int:
-    """Return how many words the first round will look at."""
-    sieve = plan_sieve(limit)
-    return _flag_short_runs(rows, row_work, sieve) + _flag_short_runs(columns, column_work, sieve)
-
-
-@kernel
 def _run(
     rows: Plane,
     columns: Plane,
@@ -228,16 +224,18 @@ def _run(
     rounds: int,
     steps: int,
 ) -> int:
-    """Do some steps of each round. Return how many words changed in the last."""
-    sieve, changed = plan_sieve(limit), 0
+    """Do some steps of each round. Return how many words the start flagged, or the last round changed."""
+    sieve, busy = plan_sieve(limit), 0
+    if steps & _START:
+        busy = _flag_short_runs(rows, row_work, sieve) + _flag_short_runs(columns, column_work, sieve)
     for _ in range(rounds):
         if steps & _NOTE_ROWS:
             _note_flips(rows, columns, row_work, sieve, limit, reach)
         if steps & _NOTE_COLUMNS:
             _note_flips(columns, rows, column_work, sieve, limit, reach)
         if steps & _APPLY:
-            changed = _apply_flips(rows, columns, row_work, column_work.pending, limit.short_length)
-            changed += _apply_flips(columns, rows, column_work, row_work.pending, limit.short_length)
-        if not changed:
+            busy = _apply_flips(rows, columns, row_work, column_work.pending, limit.short_length)
+            busy += _apply_flips(columns, rows, column_work, row_work.pending, limit.short_length)
+        if not busy:
             break
-    return changed
+    return busy

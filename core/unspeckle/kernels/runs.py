@@ -13,7 +13,7 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.kernels.bits import differing_pixels, lowest_bits, pixel_grid
 from unspeckle.kernels.halves import in_halves
-from unspeckle.kernels.jit import frozen, inline, kernel
+from unspeckle.kernels.jit import inline, kernel
 from unspeckle.kernels.machine import at, count_ones, trailing_zeros, wide
 
 # The colour of the margins, and of any run that may neither take nor give a colour.
@@ -56,7 +56,9 @@ def find_runs(pixels: Array) -> Runs:
 def flat_bytes(pixels: Array) -> tuple[Array, int]:
     """Return a contiguous picture's bytes, read-only, and how many make a pixel."""
     depth = pixels.itemsize * (pixels.shape[2] if pixels.ndim == 3 else 1)
-    return frozen(pixels.reshape(-1).view(np.uint8)), depth
+    data = pixels.ravel().view(np.uint8)
+    data.setflags(write=False)
+    return data, depth
 
 
 @inline
