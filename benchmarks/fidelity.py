@@ -1,6 +1,6 @@
 """Check on real files that the command loses nothing, as ImageMagick, ExifTool and tiffinfo see them.
 
-    python benchmarks/fidelity.py DATA
+    python -m benchmarks.fidelity DATA
 
 Every picture below DATA/formats, DATA/pages and DATA/art goes through `unspeckle despeckle`. At level 0
 its pixels must be unchanged; at level 3 they must equal the API's result on the pixels that ImageMagick

@@ -91,6 +91,29 @@ def test_a_strip_that_is_too_short_is_not_padded(tmp_path, name):
         despeckled(source)
 
 
+@pytest.mark.parametrize("compression", ["lzw", "deflate", "packbits", "zstd"])
+def test_a_whole_stream_of_too_few_pixels_is_not_padded(tmp_path, compression):
+    source = tmp_path / "in.tif"
+    tifffile.imwrite(source, np.ones((30, 40), np.uint8), compression=compression, metadata=None)
+    with tifffile.TiffFile(source, mode="r+b") as file:
+        file.pages[0].tags["ImageWidth"].overwrite(41)
+    with pytest.raises(ImageError, match="fewer pixels"):
+        despeckled(source)
+
+
+def test_group_4_without_its_end_mark_is_whole(tmp_path):
+    source = tmp_path / "in.tif"
+    source.write_bytes(SAMPLES["g4"])
+    expected = despeckled(source).read_bytes()
+    shortened = tmp_path / "short" / "in.tif"
+    shortened.parent.mkdir()
+    shortened.write_bytes(SAMPLES["g4"])
+    with tifffile.TiffFile(shortened, mode="r+b") as file:
+        sizes = file.pages[0].tags["StripByteCounts"]
+        sizes.overwrite(sizes.value[0] - 3)
+    assert despeckled(shortened).read_bytes() == expected
+
+
 def test_broken_exif_does_not_stop_a_good_picture(tmp_path):
     source = tmp_path / "in.png"
     source.write_bytes(sample("PNG", "P", exif=b"Exif\0\0MM\0*\xff\xff\xff\xff"))

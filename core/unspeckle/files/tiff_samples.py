@@ -1,7 +1,9 @@
 """The samples of one TIFF page, from and to its strips or tiles."""
 
 import io
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import imagecodecs
 import numpy as np
@@ -30,6 +32,9 @@ CODING_TAGS = (
     *(Tag.COLOUR_MAP, *_STRIP_TAGS, *_TILE_TAGS, *JPEG_TAGS),
 )
 _STRIP_BYTES = 1 << 18
+_GROUP_4_END = "000000000001" * 2
+# Group 4 codes for a white and a black pixel, over and over.
+_FAX_STRIPES = b"\x23\xa2\x3a" * 16
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
@@ -41,19 +46,17 @@ def decode_samples(page: Directory, data: Data, index: int) -> Array:
     _check_complete(page)
     if page.number(Tag.PREDICTOR, 1) != 1 and compression in (UNCOMPRESSED, _PACKBITS, *FAX):
         page.remove(Tag.PREDICTOR)  # Left over from an earlier coding. libtiff ignores it; tifffile does not.
-    alone = to_bytes(page.only(CODING_TAGS))
+    coded = page.only(CODING_TAGS)
     if compression in FAX:
-        # libtiff takes half the time here, and spares importing tifffile.
-        try:
-            return with_channel_axis(imagecodecs.tiff_decode(alone))
-        except imagecodecs.TiffError as error:
-            raise DamagedError("its fax-coded pixels break off") from error
+        return _decode_fax(coded)
 
     import tifffile
 
     if compression not in tifffile.TIFF.DECOMPRESSORS:
         raise ImageError(f"TIFF compression {compression} is not supported; save it with LZW, ZIP or Group 4")
-    with tifffile.TiffFile(io.BytesIO(alone)) as file:
+    if compression in WRITABLE:
+        _check_lengths(coded, tifffile.TIFF.DECOMPRESSORS[compression])
+    with tifffile.TiffFile(io.BytesIO(to_bytes(coded))) as file:
         planes = file.pages.first.asarray(squeeze=False, maxworkers=1)[:, 0]
     return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
 
@@ -65,18 +68,57 @@ def _decode_old_jpeg(page: Directory, data: Data, index: int) -> Array:
     return np.flip(colours, mirrored)
 
 
+def _decode_fax(page: Directory) -> Array:
+    """libtiff takes half tifffile's time here, but may fill in what is missing without a word."""
+    try:
+        samples = imagecodecs.tiff_decode(to_bytes(page))
+        blocks = page.blocks[_offsets_tag(page)]
+        if page.number(Tag.COMPRESSION) == GROUP_4 and not all(map(_has_end_mark, blocks)):
+            # Some writers leave the mark out. If the pixels are all there, nothing after them is read.
+            page.blocks[_offsets_tag(page)] = [block + _FAX_STRIPES for block in blocks]
+            if not np.array_equal(samples, imagecodecs.tiff_decode(to_bytes(page))):
+                raise DamagedError("its fax-coded pixels break off")
+    except imagecodecs.TiffError as error:
+        raise DamagedError("its fax-coded pixels break off") from error
+    return with_channel_axis(samples)
+
+
+def _has_end_mark(block: bytes) -> bool:
+    return f"{int.from_bytes(block[-8:]):064b}".rstrip("0").endswith(_GROUP_4_END)
+
+
+def _offsets_tag(page: Directory) -> int:
+    return Tag.TILE_OFFSETS if page.blocks.get(Tag.TILE_OFFSETS) else Tag.STRIP_OFFSETS
+
+
+def _block_shape(page: Directory) -> tuple[int, int, int]:
+    """The rows and columns of a whole strip or tile, and the number of planes."""
+    height = page.number(Tag.HEIGHT)
+    down = page.number(Tag.TILE_HEIGHT) or min(page.number(Tag.ROWS_PER_STRIP) or height, height)
+    planes = page.number(Tag.SAMPLES, 1) if page.number(Tag.PLANAR) == 2 else 1
+    return down, page.number(Tag.TILE_WIDTH) or page.number(Tag.WIDTH), planes
+
+
 def _check_complete(page: Directory) -> None:
     """Decoders fill in missing strips without a word."""
-    width, height, samples = page.number(Tag.WIDTH), page.number(Tag.HEIGHT), page.number(Tag.SAMPLES, 1)
-    blocks = page.blocks.get(Tag.TILE_OFFSETS) or page.blocks.get(Tag.STRIP_OFFSETS, [])
-    across = page.number(Tag.TILE_WIDTH) or width
-    down = page.number(Tag.TILE_HEIGHT) or page.number(Tag.ROWS_PER_STRIP) or height
-    planes = samples if page.number(Tag.PLANAR) == 2 else 1
-    if len(blocks) < planes * -(-width // across) * -(-height // down) or not all(blocks):
+    down, across, planes = _block_shape(page)
+    blocks = page.blocks.get(_offsets_tag(page), [])
+    needed = planes * -(-page.number(Tag.WIDTH) // across) * -(-page.number(Tag.HEIGHT) // down)
+    if len(blocks) < needed or not all(blocks):
         raise DamagedError("some of its strips or tiles are missing")
-    size = height * -(-width * samples * page.number(Tag.BITS, 1) // 8)
-    if page.number(Tag.COMPRESSION, UNCOMPRESSED) == UNCOMPRESSED and sum(map(len, blocks)) < size:
-        raise DamagedError("it has fewer pixels than its size says")
+
+
+def _check_lengths(page: Directory, decompress: Callable[..., Any]) -> None:
+    """tifffile pads a strip or tile that has too few pixels."""
+    width, height = page.number(Tag.WIDTH), page.number(Tag.HEIGHT)
+    down, across, planes = _block_shape(page)
+    bits = page.number(Tag.SAMPLES, 1) // planes * page.number(Tag.BITS, 1)
+    corners = itertools.product(range(planes), range(0, height, down), range(0, width, across))
+    for block, (_, top, left) in zip(page.blocks[_offsets_tag(page)], corners, strict=False):
+        coded = block.translate(_REVERSED_BITS) if page.number(Tag.FILL_ORDER) == 2 else block
+        length = len(decompress(coded, out=down * across * -(-bits // 8)))
+        if length < min(down, height - top) * -(-min(across, width - left) * bits // 8):
+            raise DamagedError("it has fewer pixels than its size says")
 
 
 def encode_samples(page: Directory, samples: Array) -> None:

@@ -125,7 +125,8 @@ def _tabled_scale(picture: Picture, runs: Runs) -> Scale:
     white = full_scale(samples.dtype)
     if white is None and picture.linear:
         raise no_full_scale(samples.dtype, "linear=True")
-    table = samples.astype(np.float64)
+    with np.errstate(invalid="ignore"):
+        table = samples.astype(np.float64)
     _withdraw(runs, samples)
     exact = samples.dtype.kind == "u" and samples.itemsize <= 2
     colour, opacity = table[:, :channels], table[:, channels:]

@@ -88,7 +88,7 @@ def full_scale(dtype: np.dtype[Any]) -> float | None:
 def no_full_scale(dtype: np.dtype[Any], need: str) -> TypeError:
     return TypeError(
         f"{need} needs to know which value is white, and {dtype} does not say: "
-        "convert with image.astype(numpy.uint8), to uint16 or uint32, or to floats from 0 to 1"
+        "convert it to unsigned 8, 16 or 32 bits (in NumPy, with astype), or to floats from 0 to 1"
     )
 
 
