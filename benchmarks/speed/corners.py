@@ -1,16 +1,13 @@
 """Every dtype and option against its plainest neighbour, and many frames on two threads."""
 
-import math
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.speed.inputs import grey_page, read_all, read_masks, read_pages, tiled
 from benchmarks.speed.measure import race, row, start_table
 from unspeckle import clean, denoise_mask, despeckle, height_field
-from unspeckle.kernels import halves, wave
 
 
 def _encodings(image):
@@ -68,20 +65,11 @@ def corners(data):
 def threads(data):
     frames = [tiled(mask, (1080, 1920)) for mask in read_masks(data).values()] * 4
     pages = list(read_pages(data).values()) * 2
-    start_table(
-        "Many frames", "Job", "One core, ms", "One thread, ms", "Two threads, ms", "Gain over one core"
-    )
+    start_table("Many frames", "Job", "One thread, ms", "Two threads, ms", "Gain")
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
         for function, images in (denoise_mask, frames), (despeckle, pages), (clean, pages):
-            alone, together = (partial(_drain, pool, function, images) for pool in (one, two))
-            times = race(partial(_on_one_core, alone), alone, together, least=5)
-            row(f"{function.__name__}, {len(images)} pictures", *times, times[0] / times[2])
-
-
-def _on_one_core(call):
-    """On a large picture, even one call takes a second core if it is free."""
-    with patch.object(halves, "_LEAST_WORK", math.inf), patch.object(wave, "_FEWEST_SPECKS", math.inf):
-        call()
+            alone, together = race(*(partial(_drain, pool, function, images) for pool in (one, two)), least=9)
+            row(f"{function.__name__}, {len(images)} pictures", alone, together, alone / together)
 
 
 def _drain(pool, function, images):

@@ -53,7 +53,7 @@ def test_two_threads_give_the_result_of_one(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     image = (blotches(rng, rng.choice([2, 5, 256]), (2500, rng.integers(3, 90))) * 51).astype(np.uint8)
     settings = {**despeckle_settings(rng), "labels": seed % 4 == 0}
-    monkeypatch.setattr(wave, "_FEWEST_SPECKS", 2 * image.size)
+    monkeypatch.setattr(wave, "_SPECK_WORK", 0)
     expected, waves = despeckle(image, **settings), []
 
     def run_tightly(passes, strips, work):
@@ -63,7 +63,7 @@ def test_two_threads_give_the_result_of_one(seed, monkeypatch):
                 if 0 <= step - 2 * number < strips:
                     work(number, step - 2 * number)
 
-    monkeypatch.setattr(wave, "_FEWEST_SPECKS", 0)
+    monkeypatch.setattr(wave, "_SPECK_WORK", 10**9)
     monkeypatch.setattr(wave, "_MOST_STRIPS", 1000)
     monkeypatch.setattr(wave, "_FEWEST_STRIPS", 2)
     for run in run_wave, run_tightly:

@@ -1,5 +1,6 @@
 """Share one job between two cores."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +10,8 @@ _helper = ThreadPoolExecutor(1, thread_name_prefix="unspeckle")
 
 
 def is_worth_sharing(work: int) -> bool:
-    return work >= _LEAST_WORK
+    """A caller on a thread of its own is most likely keeping the other cores busy already."""
+    return work >= _LEAST_WORK and threading.current_thread() is threading.main_thread()
 
 
 def in_halves(job: Callable[[int, int], object], length: int, *, work: int) -> int:
@@ -27,7 +29,7 @@ def in_halves(job: Callable[[int, int], object], length: int, *, work: int) -> i
         job(0, length)
         return 0
     job(0, middle)
-    # If the helper is busy with another caller's job, or was lost in a fork, do not wait for it.
+    # If the helper has found no free core, or was lost in a fork, do not wait for it.
     if second.cancel():
         job(middle, length)
     else:

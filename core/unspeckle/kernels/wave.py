@@ -4,20 +4,21 @@ import threading
 from collections.abc import Callable
 from queue import SimpleQueue
 
+from unspeckle.kernels.halves import is_worth_sharing
 from unspeckle.kernels.runs import Runs
 
 # A pass at one strip touches the strips on both sides. So that it meets only what the pass before
 # has finished with, that one must be done with this many strips beyond.
 _LEAD = 2
-# With fewer specks or strips than these, a second thread costs more than it saves.
-_FEWEST_SPECKS = 80_000
+# What a second thread saves on a speck, in bytes scanned. With few strips it would mostly wait.
+_SPECK_WORK = 40
 _FEWEST_STRIPS = 8
 _MOST_STRIPS = 16
 
 
 def plan_strips(runs: Runs, *, specks: int, reach: int) -> list[int] | None:
     """Cut the runs, in groups of 64, into strips over `reach` rows tall. None if one thread is faster."""
-    if specks < _FEWEST_SPECKS:
+    if not is_worth_sharing(_SPECK_WORK * specks):
         return None
     groups, cuts = len(runs.colour) // 64 + 1, [0]
     while cuts[-1] < groups:
