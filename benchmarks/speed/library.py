@@ -6,8 +6,9 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.speed.inputs import read_all, read_masks, read_pages, tiled
-from benchmarks.speed.measure import extra_bytes_per_pixel, race, row, start_table, summarise
+from benchmarks.speed.measure import race, row, start_table, summarise
 from tests.autotrace_peer import autotrace_despeckle
+from tests.memory import extra_bytes_per_pixel
 from unspeckle import clean, denoise_mask, despeckle
 
 PAPER = {"level": 0, "border": "closed"}

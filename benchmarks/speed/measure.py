@@ -3,7 +3,6 @@
 import math
 import statistics
 import timeit
-import tracemalloc
 
 
 def race(*calls, seconds=0.5, least=3):
@@ -23,15 +22,6 @@ def race(*calls, seconds=0.5, least=3):
                 best[number], spent[number] = min(best[number], taken), spent[number] + taken
         turn += 1
     return [1000 * taken for taken in best]
-
-
-def extra_bytes_per_pixel(function, image, **settings):
-    """The peak of all that a filter allocates, touched or not, less its result."""
-    tracemalloc.start()
-    result = function(image, **settings)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return (peak - result.nbytes) / (image.shape[0] * image.shape[1])
 
 
 def start_table(title, *columns):

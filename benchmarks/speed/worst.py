@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from benchmarks.speed.inputs import read_pages, tiled
-from benchmarks.speed.measure import extra_bytes_per_pixel, number, race, row, start_table
+from benchmarks.speed.measure import number, race, row, start_table
 from tests.filters import patterns
+from tests.memory import extra_bytes_per_pixel
 from unspeckle import clean, denoise_mask, despeckle
 
 

@@ -1,7 +1,6 @@
 """Inputs that are too large for the reference, or hard on the data structures."""
 
 import multiprocessing
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -10,20 +9,12 @@ from tests import reference
 from tests.assertions import assert_identical
 from tests.filters import patterns
 from tests.filters.pictures import blotches, despeckle_settings, flat_art
+from tests.memory import extra_bytes_per_pixel
 from unspeckle import denoise_mask, despeckle
 from unspeckle.kernels import halves, merge, wave
 from unspeckle.kernels.wave import run_wave
 
 PATTERNS = [patterns.checkerboard, patterns.comb, patterns.spiral]
-
-
-def extra_bytes_per_pixel(function, image, **settings):
-    function(image[:9, :9], **settings)
-    tracemalloc.start()
-    result = function(image, **settings)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return (peak - result.nbytes) / (image.shape[0] * image.shape[1])
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)

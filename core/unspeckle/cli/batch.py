@@ -14,9 +14,9 @@ import click
 from unspeckle.cli.plan import Task, make_plan
 from unspeckle.cli.report import Outcome, Reporter
 from unspeckle.cli.request import STANDARD_STREAM, Request
+from unspeckle.cores import available_cores
 from unspeckle.files.errors import explain
 from unspeckle.files.masks import read_area
-from unspeckle.files.parallel import available_cores
 from unspeckle.files.process import Recipe, load_filter, process
 from unspeckle.parameters import Filter
 

@@ -1,6 +1,5 @@
 """Threads for pages, within a bound on memory."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,10 +14,6 @@ Result = TypeVar("Result")
 PIXEL_BUDGET = 150_000_000
 _pixels_in_work = 0
 _budget_changed = threading.Condition()
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -220,5 +220,4 @@ def _resolve_mask(shown: View, settings: dict[str, Any]) -> tuple[dict[str, Any]
 
     asked = {name: settings.get(name, "auto") for name in ("foreground", "channel")}
     choice = describe_mask(shown.pixels, **asked, **shown.layout)
-    by_alpha = {"light": "opaque", "dark": "transparent"}[choice.foreground]
-    return settings | choice._asdict(), [by_alpha if choice.channel == "alpha" else choice.foreground]
+    return settings | choice._asdict(), [choice.objects]

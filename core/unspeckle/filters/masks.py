@@ -21,6 +21,13 @@ class MaskChoice(NamedTuple):
     # "light" or "dark". In alpha, light is opaque.
     foreground: str
 
+    @property
+    def objects(self) -> str:
+        """The foreground as users would call it."""
+        if self.channel == "tone":
+            return self.foreground
+        return "opaque" if self.foreground == "light" else "transparent"
+
 
 class Mask(NamedTuple):
     picture: Picture
@@ -69,10 +76,8 @@ def threshold_mask(picture: Picture, foreground: str, channel: str) -> Mask:
     else:
         tones, channel = _choose_tones(_on_known_scale(picture), channel)
         darkest, _, lightest = survey(frozen(tones.reshape(-1)))
-        light, on = (
-            (tones >= ((darkest + lightest + 1) // 2 if darkest < lightest else 128)).view(np.uint8),
-            1,
-        )
+        halfway = (darkest + lightest + 1) // 2 if darkest < lightest else 128
+        light, on = (tones >= halfway).view(np.uint8), 1
     if foreground == "auto":
         foreground = "dark" if channel == "tone" and _has_light_border(light) else "light"
     return Mask(picture, MaskChoice(channel, foreground), light, on, tones)
@@ -122,8 +127,8 @@ def _two_valued(picture: Picture) -> tuple[Array, int] | None:
     bits = plane.view(f"u{plane.itemsize}")
     light = bits != 0
     other = bits.max()
-    two = not other or np.count_nonzero(bits == other) == np.count_nonzero(light)
-    two = two and (not other or other.view(plane.dtype) > 0 or plane.dtype.kind == "i")
+    is_light = other.view(plane.dtype) > 0 or plane.dtype.kind == "i"
+    two = not other or (is_light and np.count_nonzero(bits == other) == np.count_nonzero(light))
     return (light.view(np.uint8), 1) if two else None
 
 

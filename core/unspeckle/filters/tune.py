@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unspeckle.arrays import Array
+from unspeckle.cores import available_cores
 from unspeckle.filters.height import denoise_mask
 from unspeckle.filters.masks import describe_mask, read_mask
 from unspeckle.filters.scores import score_masks
@@ -76,7 +76,7 @@ def tune_mask(
         results = [denoise_mask(mask, **settings._asdict()) for mask in noisy]
         return score_masks(results, ideal, ignore=ignored).f_measure
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(available_cores()) as pool:
 
         def best_of(candidates: Sequence[_Settings]) -> _Settings:
             # Of equals, the first: a setting changes only if that gains something.

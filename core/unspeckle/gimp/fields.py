@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from unspeckle.filters.picture import MAX_PIXELS
+
 Kind = TypeVar("Kind")
 Request = dict[str, Any]
 
 # babl's names for the types of samples.
 SAMPLES = {"u8": "u1", "u16": "u2", "u32": "u4", "half": "f2", "float": "f4", "double": "f8"}
-MAX_PIXELS = 2**31 - 1
 
 
 def field(request: Request, name: str, kind: type[Kind]) -> Kind:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import unspeckle
+from unspeckle.filters.picture import MAX_PIXELS
 from unspeckle.gimp import fields
 from unspeckle.gimp.canvas import Canvas
 from unspeckle.gimp.tones import Tones, measure_tones
@@ -19,9 +20,7 @@ class Picture:
     def __init__(self, request: fields.Request, payload: bytes, canvas: Canvas | None) -> None:
         channels = fields.number(request, "channels", 1, 4)
         self.pixels = fields.samples(request, payload, channels)
-        self.x, self.y = (
-            fields.number(request, name, -fields.MAX_PIXELS, fields.MAX_PIXELS) for name in "xy"
-        )
+        self.x, self.y = (fields.number(request, name, -MAX_PIXELS, MAX_PIXELS) for name in "xy")
         self.is_mask = fields.field(request, "is_mask", bool)
         self.locked = fields.numbers(request, "locked", channels - 1)
         self.alpha_is_locked = channels % 2 == 0 and channels - 1 in self.locked

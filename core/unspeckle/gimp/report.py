@@ -106,8 +106,7 @@ def _mask_choice(settings: Settings, picture: Picture) -> str:
     choice = describe_mask(
         picture.pixels, foreground=settings["foreground"], channel=settings["channel"], **picture.layout
     )
-    parts = {"light": "opaque", "dark": "transparent"} if choice.channel == "alpha" else {}
-    return f"The objects are the {parts.get(choice.foreground, choice.foreground)} parts."
+    return f"The objects are the {choice.objects} parts."
 
 
 def _selection(settings: Settings) -> str:

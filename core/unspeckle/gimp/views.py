@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from unspeckle.filters.changes import FILLED, REMOVED, changed_pixels, draw_changes
 from unspeckle.filters.display import to_display
+from unspeckle.filters.picture import MAX_PIXELS
 from unspeckle.gimp import fields
 from unspeckle.gimp.picture import Picture
 
@@ -42,7 +43,7 @@ def draw(request: fields.Request, picture: Picture, result: NDArray[Any]) -> NDA
 
 
 def _window(request: fields.Request, height: int, width: int) -> Window:
-    values = fields.numbers(request, "window", fields.MAX_PIXELS)
+    values = fields.numbers(request, "window", MAX_PIXELS)
     if len(values) == len(Window._fields):
         window = Window(*values)
         if 0 < window.width <= min(width - window.x, MAX_SIDE) and 0 < window.height <= min(
