@@ -10,7 +10,7 @@ from PIL import Image
 
 from benchmarks.peers import close_and_open
 from unspeckle import denoise_mask, tune_mask
-from unspeckle.filters.scores import score_masks
+from unspeckle._mask.scores import score_masks
 
 
 def open_and_close_widely(mask):

@@ -11,10 +11,10 @@ import numpy as np
 from PIL import Image
 
 from unspeckle import clean
-from unspeckle.filters.clean.specks import remove_specks
-from unspeckle.filters.picture import check_picture
-from unspeckle.filters.scores import score_masks
-from unspeckle.kernels.clean.rules import Rules
+from unspeckle._clean.rules import Rules
+from unspeckle._clean.specks import remove_specks
+from unspeckle._mask.scores import score_masks
+from unspeckle._picture.checks import check_picture
 
 GOAL_LEFT, GOAL_LOST = 0.10, 0.01
 CANDIDATES = {

@@ -155,7 +155,7 @@ def _start(python):
     windows = sys.platform == "win32"
     return subprocess.Popen(
         # -I also keeps the working folder, which may hold the plug-in's unspeckle.py, off the path.
-        [python, "-I", "-m", "unspeckle.gimp.worker"],
+        [python, "-I", "-m", "unspeckle.worker.worker"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -9,7 +9,7 @@ from benchmarks.speed.corners import corners, threads
 from benchmarks.speed.gimp import gimp
 from benchmarks.speed.library import art, masks, pages, paper
 from benchmarks.speed.worst import worst
-from unspeckle.filters.warmup import compile_kernels
+from unspeckle.warmup import compile_kernels
 
 PARTS = {part.__name__: part for part in (pages, art, paper, masks, corners, worst, threads, command, gimp)}
 

@@ -12,7 +12,7 @@ from benchmarks.speed.inputs import A4, grey_page, read_pages, tiled
 from benchmarks.speed.measure import race, row, start_table
 from tests.gimp.harness import Gimp
 from unspeckle import clean
-from unspeckle.gimp.session import Session
+from unspeckle.worker.session import Session
 from unspeckle_hosts.host import describe_picture
 
 FILTERS = ("clean", "despeckle", "mask")

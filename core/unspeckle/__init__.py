@@ -7,26 +7,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from unspeckle._clean import clean as clean
+    from unspeckle._despeckle.despeckle import despeckle as despeckle
+    from unspeckle._mask.denoise import denoise_mask as denoise_mask
+    from unspeckle._mask.denoise import height_field as height_field
+    from unspeckle._mask.denoise import remove_holes as remove_holes
+    from unspeckle._mask.denoise import remove_spots as remove_spots
+    from unspeckle._mask.selection import clean_selection as clean_selection
+    from unspeckle._mask.tuning import tune_mask as tune_mask
     from unspeckle.files.call import filter_file as filter_file
-    from unspeckle.filters.clean import clean as clean
-    from unspeckle.filters.despeckle import despeckle as despeckle
-    from unspeckle.filters.height import denoise_mask as denoise_mask
-    from unspeckle.filters.height import height_field as height_field
-    from unspeckle.filters.height import remove_holes as remove_holes
-    from unspeckle.filters.height import remove_spots as remove_spots
-    from unspeckle.filters.selection import clean_selection as clean_selection
-    from unspeckle.filters.tune import tune_mask as tune_mask
 
 _MODULES = {
-    "clean": "filters.clean",
+    "clean": "_clean",
     "filter_file": "files.call",
-    "clean_selection": "filters.selection",
-    "denoise_mask": "filters.height",
-    "despeckle": "filters.despeckle",
-    "height_field": "filters.height",
-    "remove_holes": "filters.height",
-    "remove_spots": "filters.height",
-    "tune_mask": "filters.tune",
+    "clean_selection": "_mask.selection",
+    "denoise_mask": "_mask.denoise",
+    "despeckle": "_despeckle.despeckle",
+    "height_field": "_mask.denoise",
+    "remove_holes": "_mask.denoise",
+    "remove_spots": "_mask.denoise",
+    "tune_mask": "_mask.tuning",
 }
 __all__ = list(_MODULES)
 

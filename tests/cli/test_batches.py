@@ -11,7 +11,7 @@ from PIL import Image
 import unspeckle
 from tests.files.pictures import pixels, speckled
 from unspeckle import despeckle
-from unspeckle.filters.changes import count_changes, draw_changes
+from unspeckle._picture.changes import count_changes, draw_changes
 from unspeckle.sample import make_sample
 
 GREY = speckled() * np.uint8(85)

@@ -9,7 +9,7 @@ from PIL import Image, ImageSequence
 
 from tests.files.pictures import COLOURS, ICC, XMP, despeckled, exif, indexed, pixels, speckled
 from unspeckle import despeckle, filter_file
-from unspeckle.files.tiff_directory import LONG, SHORT, Tag, read_directories, to_bytes
+from unspeckle.files.formats.tiff_directory import LONG, SHORT, Tag, read_directories, to_bytes
 
 PLACEMENT = {"StripOffsets", "StripByteCounts", "RowsPerStrip", "TileOffsets", "TileByteCounts", "SubIFDs"}
 

@@ -8,8 +8,8 @@ import pytest
 from tests.assertions import assert_identical
 from tests.autotrace_peer import autotrace_despeckle
 from tests.filters.pictures import blotches
-from unspeckle.filters.despeckle import Pass, run_passes
-from unspeckle.filters.picture import check_picture
+from unspeckle._despeckle.despeckle import Pass, run_passes
+from unspeckle._picture.checks import check_picture
 
 
 def autotrace_passes(level, tightness, noise_removal):

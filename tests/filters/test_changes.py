@@ -3,8 +3,8 @@ import pytest
 
 from tests.assertions import assert_identical
 from tests.filters.pictures import flat_art
-from unspeckle.filters.changes import FILLED, REMOVED, changed_pixels, count_changes, draw_changes
-from unspeckle.filters.display import to_display
+from unspeckle._picture.changes import FILLED, REMOVED, changed_pixels, count_changes, draw_changes
+from unspeckle._picture.display import to_display
 
 
 def page_before_and_after():

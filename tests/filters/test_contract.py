@@ -20,7 +20,7 @@ from unspeckle import (
     remove_holes,
     remove_spots,
 )
-from unspeckle.kernels.runs import find_runs, mark_runs
+from unspeckle._compiled.runs import find_runs, mark_runs
 
 DIALOG_FILTERS = [clean, clean_selection, denoise_mask, despeckle]
 FILTERS = [*DIALOG_FILTERS, remove_holes, remove_spots]

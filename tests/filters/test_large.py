@@ -11,8 +11,10 @@ from tests.filters import patterns
 from tests.filters.pictures import blotches, despeckle_settings, flat_art
 from tests.memory import extra_bytes_per_pixel
 from unspeckle import denoise_mask, despeckle
-from unspeckle.kernels import halves, merge, wave
-from unspeckle.kernels.wave import run_wave
+from unspeckle._compiled import threads as halves
+from unspeckle._despeckle import passes as merge
+from unspeckle._despeckle import staggered_passes as wave
+from unspeckle._despeckle.staggered_passes import run_wave
 
 PATTERNS = [patterns.checkerboard, patterns.comb, patterns.spiral]
 

@@ -7,7 +7,7 @@ from PIL import Image, ImageFilter
 from tests.assertions import assert_identical
 from tests.filters.pictures import blotches
 from unspeckle import clean_selection, denoise_mask, remove_holes, remove_spots
-from unspeckle.filters.masks import describe_mask, read_mask
+from unspeckle._mask.thresholding import describe_mask, read_mask
 
 
 def disc(x, y, radius, shape=(100, 140)):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from unspeckle import denoise_mask, tune_mask
-from unspeckle.filters.scores import score_masks
+from unspeckle._mask.scores import score_masks
 
 
 def frame(seed):

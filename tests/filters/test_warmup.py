@@ -7,16 +7,15 @@ import numpy as np
 
 import unspeckle
 from tests.filters.pictures import flat_art
-from unspeckle import kernels
-from unspeckle.filters.changes import draw_changes
-from unspeckle.filters.warmup import compile_kernels
-from unspeckle.kernels.cache import KernelCache
+from unspeckle._compiled.cache import KernelCache
+from unspeckle._picture.changes import draw_changes
 from unspeckle.parameters import FILTERS
 from unspeckle.sample import make_sample
+from unspeckle.warmup import compile_kernels
 
 
 def compiled_versions():
-    modules = pkgutil.walk_packages(kernels.__path__, f"{kernels.__name__}.")
+    modules = pkgutil.walk_packages(unspeckle.__path__, "unspeckle.")
     found = (value for module in modules for value in vars(importlib.import_module(module.name)).values())
     return {
         f"{value.__module__}.{value.__name__}": len(value.signatures)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.gimp import chroot
 from tests.gimp.harness import Gimp
-from unspeckle.filters.warmup import compile_kernels
+from unspeckle.warmup import compile_kernels
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-WORKER = "unspeckle.gimp.worker"
+WORKER = "unspeckle.worker.worker"
 PLUG_IN = "unspeckle/unspeckle.py"
 
 

@@ -8,10 +8,10 @@ from PIL import Image, ImageDraw
 from tests.gimp.chroot import CHECKOUT
 from tests.gimp.desktop import open_desktop
 from tests.gimp.harness import Gimp
-from unspeckle.filters.warmup import compile_kernels
 from unspeckle.install.trial import clean_sample, save_comparison
 from unspeckle.parameters import CLEAN, DESPECKLE, MASK, SELECTION
 from unspeckle.sample import make_sample
+from unspeckle.warmup import compile_kernels
 
 SIZE = 680, 470
 TITLE_BAR = 20

@@ -9,12 +9,12 @@ from contextlib import suppress
 import pytest
 
 from tests.gimp.pictures import painted, speckled
-from unspeckle.gimp.session import Session
+from unspeckle.worker.session import Session
 from unspeckle_hosts import wire
 from unspeckle_hosts.client import Failure, Worker
 from unspeckle_hosts.host import describe_picture
 
-COMMAND = [sys.executable, "-I", "-m", "unspeckle.gimp.worker"]
+COMMAND = [sys.executable, "-I", "-m", "unspeckle.worker.worker"]
 PIXELS = painted(speckled(1), 1, "u1")[40:60, 70:100].tobytes()
 PICTURE = describe_picture((30, 20), (2, -3), 1, "u8")
 ASK = {"filter": "despeckle", "settings": {"level": 2}}

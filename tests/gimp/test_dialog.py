@@ -12,7 +12,7 @@ from tests.gimp import processes
 from tests.gimp.desktop import MAIN_WINDOW, open_desktop
 from tests.gimp.pictures import disc, painted, scaled, speckled
 from tests.gimp.processes import wait_for
-from unspeckle.filters.changes import draw_changes
+from unspeckle._picture.changes import draw_changes
 
 SCAN = painted(speckled(1), 1, "u1")
 

@@ -5,9 +5,9 @@ import pytest
 
 import unspeckle
 from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
-from unspeckle.filters.changes import draw_changes
-from unspeckle.gimp.session import Session
+from unspeckle._picture.changes import draw_changes
 from unspeckle.sample import make_sample
+from unspeckle.worker.session import Session
 from unspeckle_hosts.host import describe_picture
 
 BLACK_AND_WHITE = scaled(1.0 - speckled(1), "u1")

@@ -5,7 +5,7 @@ import pytest
 
 import unspeckle
 from tests.gimp2.driver import Case
-from unspeckle.filters.changes import changed_pixels
+from unspeckle._picture.changes import changed_pixels
 from unspeckle.parameters import FILTERS
 from unspeckle.sample import make_sample
 

@@ -7,7 +7,7 @@ import click
 
 from unspeckle.cli.options import max_pixels_option, parameter_option
 from unspeckle.cli.request import Request
-from unspeckle.files.formats import FORMATS
+from unspeckle.files.formats.registry import FORMATS
 from unspeckle.parameters import CLEAN, DESPECKLE, MASK, Filter
 
 _ANY_PATH = click.Path(readable=False, allow_dash=True)

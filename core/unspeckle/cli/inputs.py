@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from unspeckle.files.formats import HEAD_SIZE, Format, format_by_suffix, identify
+from unspeckle.files.formats.registry import HEAD_SIZE, Format, format_by_suffix, identify
 
 
 def sniff(path: Path) -> Format | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from unspeckle.files.formats import MAX_PIXELS
+from unspeckle.files.formats.registry import MAX_PIXELS
 from unspeckle.parameters import Parameter
 
 max_pixels_option = click.Option(

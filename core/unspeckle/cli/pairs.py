@@ -8,6 +8,7 @@ from typing import NamedTuple
 import click
 import numpy as np
 
+from unspeckle._mask.thresholding import describe_mask
 from unspeckle.arrays import Array
 from unspeckle.cli.inputs import is_picture, list_folder
 from unspeckle.files.errors import ImageError
@@ -15,7 +16,6 @@ from unspeckle.files.masks import check_same_size, foreground_of, read_all_pages
 from unspeckle.files.page import Page
 from unspeckle.files.samples import with_channel_axis
 from unspeckle.files.view import view
-from unspeckle.filters.masks import describe_mask
 
 
 class Pairs(NamedTuple):

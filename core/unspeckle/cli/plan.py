@@ -11,9 +11,9 @@ import click
 
 from unspeckle.cli.inputs import is_picture, list_folder, sniff
 from unspeckle.cli.request import STANDARD_STREAM, Request
-from unspeckle.files import formats
 from unspeckle.files.errors import ImageError
-from unspeckle.files.formats import Format
+from unspeckle.files.formats import registry as formats
+from unspeckle.files.formats.registry import Format
 from unspeckle.files.opening import open_image
 from unspeckle.files.process import changes_paths
 

@@ -80,8 +80,8 @@ def compare(as_json: bool, **options: Any) -> None:
     The pixels of all pairs are pooled. MASK and IDEAL may be folders: then each file in IDEAL goes with
     the one of the same name in MASK.
     """
+    from unspeckle._mask.scores import score_masks
     from unspeckle.cli.pairs import read_pairs
-    from unspeckle.filters.scores import score_masks
 
     with _without_traceback():
         pairs = read_pairs(**options)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unspeckle.cores import available_cores
-from unspeckle.files import formats
-from unspeckle.files.formats import MAX_PIXELS
+from unspeckle.files.formats import registry as formats
+from unspeckle.files.formats.registry import MAX_PIXELS
 from unspeckle.files.masks import read_area
 from unspeckle.files.process import FileReport, Recipe, process
 from unspeckle.parameters import CLEAN, DESPECKLE, MASK

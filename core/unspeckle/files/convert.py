@@ -4,7 +4,7 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import ImageError
-from unspeckle.files.formats import PNG, TIFF, Format
+from unspeckle.files.formats.registry import PNG, TIFF, Format
 from unspeckle.files.metadata import orientation
 from unspeckle.files.page import ImageReader, Page
 from unspeckle.files.samples import full_scale, with_channel_axis, without_lone_channel

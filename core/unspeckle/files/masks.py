@@ -18,7 +18,7 @@ def read_all_pages(path: Path, max_pixels: int) -> list[Page]:
 
 
 def foreground_of(page: Page, foreground: str, channel: str = "auto") -> Array:
-    from unspeckle.filters.masks import read_mask
+    from unspeckle._mask.thresholding import read_mask
 
     pixels, layout = view(page)
     return read_mask(pixels, foreground=foreground, channel=channel, **layout)

@@ -1,7 +1,7 @@
 """The little of EXIF and ICC profiles that bears on filtering."""
 
+from unspeckle.files.formats.tiff_directory import Directory, Tag, read_directories
 from unspeckle.files.page import Metadata
-from unspeckle.files.tiff_directory import Directory, Tag, read_directories
 
 EXIF_PREFIX = b"Exif\0\0"
 # The three ways in which a profile's tone curve can say "gamma 1".

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from unspeckle.files.errors import DECODER_ERRORS, DamagedError, ImageError
-from unspeckle.files.formats import HEAD_SIZE, MAX_PIXELS, PNM, Format, identify
+from unspeckle.files.formats.registry import HEAD_SIZE, MAX_PIXELS, PNM, Format, identify
 from unspeckle.files.page import Data, ImageReader, ImageWriter, Page
 
 
@@ -49,7 +49,7 @@ def make_writer(reader: ImageReader, format: Format) -> ImageWriter[Any]:
 
 
 def _module(format: Format) -> Any:
-    return import_module(f"unspeckle.files.{format.module}")
+    return import_module(f"unspeckle.files.formats.{format.module}")
 
 
 @contextmanager

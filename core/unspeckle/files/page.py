@@ -7,7 +7,7 @@ from typing import IO, Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
-from unspeckle.files.formats import Format
+from unspeckle.files.formats.registry import Format
 
 Data: TypeAlias = bytes | mmap
 

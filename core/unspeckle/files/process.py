@@ -13,10 +13,11 @@ from typing import IO, Any
 
 import unspeckle
 from unspeckle.arrays import Array
-from unspeckle.files import atomic, formats
+from unspeckle.files import atomic
 from unspeckle.files.convert import check_pages_fit, convert
 from unspeckle.files.errors import ImageError
-from unspeckle.files.formats import MAX_PIXELS, Format
+from unspeckle.files.formats import registry as formats
+from unspeckle.files.formats.registry import MAX_PIXELS, Format
 from unspeckle.files.masks import check_same_size
 from unspeckle.files.opening import make_writer, open_image, read_pages
 from unspeckle.files.page import ImageReader, ImageWriter, Page
@@ -101,7 +102,7 @@ def load_filter(declared: Filter) -> Callable[..., Array]:
 
 @cache
 def _load_filter(declared: Filter) -> Callable[..., Array]:
-    import_module("unspeckle.filters.changes")
+    import_module("unspeckle._picture.changes")
     function: Callable[..., Array] = getattr(unspeckle, declared.function)
     return function
 
@@ -180,7 +181,7 @@ class _Job:
     def _filter(self, index: int, page: Page) -> tuple[Page, FileReport]:
         before, layout = shown = view(page, self.labels)
         function, report = load_filter(self.recipe.filter), FileReport()
-        from unspeckle.filters.changes import count_changes
+        from unspeckle._picture.changes import count_changes
 
         if self.recipe.where is not None:
             check_same_size("the protected area's mask", self.recipe.where, before)
@@ -197,8 +198,8 @@ class _Job:
         return page, report
 
     def _write_changes(self, path: Path, before: View, after: Array) -> None:
-        from unspeckle.files.png import write_png
-        from unspeckle.filters.changes import draw_changes
+        from unspeckle._picture.changes import draw_changes
+        from unspeckle.files.formats.png import write_png
 
         picture = draw_changes(before.pixels, after, **before.layout)
         mode = atomic.mode_like(self.source)
@@ -216,7 +217,7 @@ class _Job:
 
 def _resolve_mask(shown: View, settings: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """Files, unlike arrays, default to "auto", so the choice has to be reported."""
-    from unspeckle.filters.masks import describe_mask
+    from unspeckle._mask.thresholding import describe_mask
 
     asked = {name: settings.get(name, "auto") for name in ("foreground", "channel")}
     choice = describe_mask(shown.pixels, **asked, **shown.layout)

@@ -20,6 +20,6 @@ def compile_everything() -> None:
             # A read-only installation fails here quietly, and still works.
             compileall.compile_dir(folder, quiet=2, rx=NEVER_IMPORTED)
 
-    from unspeckle.filters.warmup import compile_kernels
+    from unspeckle.warmup import compile_kernels
 
     compile_kernels()

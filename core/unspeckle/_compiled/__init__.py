@@ -1,0 +1,1 @@
+"""What all kernels share: Numba's set-up, bits, runs, regions and threads."""

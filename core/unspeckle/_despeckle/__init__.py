@@ -1,0 +1,1 @@
+"""Despeckle by region."""

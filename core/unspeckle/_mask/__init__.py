@@ -1,0 +1,1 @@
+"""The height-field filter, and the other tools for masks and selections."""

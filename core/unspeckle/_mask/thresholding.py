@@ -1,0 +1,178 @@
+"""Read any picture as a mask of two tones, and write a changed mask back into the picture."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from unspeckle._compiled.jit import frozen
+from unspeckle._mask.soft_edges import plan_repaint
+from unspeckle._picture.checks import Picture, check_picture, full_scale
+from unspeckle._picture.differences import list_differences
+from unspeckle._picture.lightness import opacity_of, tone_of
+from unspeckle._picture.luma import survey
+from unspeckle.arrays import Array
+from unspeckle.parameters import CHANNEL, FOREGROUND
+
+
+class MaskChoice(NamedTuple):
+    # "tone" or "alpha".
+    channel: str
+    # "light" or "dark". In alpha, light is opaque.
+    foreground: str
+
+    @property
+    def objects(self) -> str:
+        """The foreground as users would call it."""
+        if self.channel == "tone":
+            return self.foreground
+        return "opaque" if self.foreground == "light" else "transparent"
+
+
+class Mask(NamedTuple):
+    picture: Picture
+    choice: MaskChoice
+    # (H, W) uint8: `on` where the picture is light, and 0 where it is dark.
+    light: Array
+    on: int
+    # What was thresholded; None if the picture holds only zero and one other value.
+    tones: Array | None
+
+
+def describe_mask(
+    mask: ArrayLike,
+    *,
+    foreground: str = "light",
+    channel: str = CHANNEL.default,
+    palette: ArrayLike | None = None,
+    alpha: bool | None = None,
+    linear: bool = False,
+) -> MaskChoice:
+    """Say what "auto" means for this picture."""
+    return threshold_mask(check_picture(mask, palette, alpha, linear), foreground, channel).choice
+
+
+def read_mask(
+    mask: ArrayLike,
+    *,
+    foreground: str = "light",
+    channel: str = CHANNEL.default,
+    palette: ArrayLike | None = None,
+    alpha: bool | None = None,
+    linear: bool = False,
+) -> Array:
+    """Return an (H, W) bool array that is True on the picture's foreground."""
+    read = threshold_mask(check_picture(mask, palette, alpha, linear), foreground, channel)
+    found: Array = read.light != 0 if read.choice.foreground == "light" else read.light == 0
+    return found
+
+
+def threshold_mask(picture: Picture, foreground: str, channel: str) -> Mask:
+    """Cut the picture halfway between its darkest and its lightest tone."""
+    foreground, channel = FOREGROUND.check(foreground), CHANNEL.check(channel)
+    two_valued = _two_valued(picture) if channel != "alpha" else None
+    if two_valued is not None:
+        (light, on), channel, tones = two_valued, "tone", None
+    else:
+        tones, channel = _choose_tones(_on_known_scale(picture), channel)
+        darkest, _, lightest = survey(frozen(tones.reshape(-1)))
+        halfway = (darkest + lightest + 1) // 2 if darkest < lightest else 128
+        light, on = (tones >= halfway).view(np.uint8), 1
+    if foreground == "auto":
+        foreground = "dark" if channel == "tone" and _has_light_border(light) else "light"
+    return Mask(picture, MaskChoice(channel, foreground), light, on, tones)
+
+
+def write_back(mask: Mask, light: Array) -> Array:
+    """Return the picture's pixels, changed to match `light`, a changed copy of `mask.light`."""
+    pixels = mask.picture.pixels
+    if mask.tones is None and pixels.itemsize == 1:
+        return light.view(pixels.dtype).reshape(pixels.shape)
+    result, flipped = pixels.copy(), list_differences(mask.light, light)
+    if not len(flipped):
+        return result
+    old, new = pixels.reshape(light.size, -1), result.reshape(light.size, -1)
+    if mask.tones is None:
+        value = old[mask.light.argmax(), 0] or full_scale(pixels.dtype) or 1
+        new[flipped, 0] = np.where(light.reshape(-1)[flipped], value, 0)
+        return result
+    nans = np.flatnonzero(np.isnan(old)) // old.shape[1] if old.dtype.kind == "f" else flipped[:0]
+    targets, sources = plan_repaint(mask.tones, light, flipped, _ordinary_tones(mask.tones, mask.light), nans)
+    stranded = sources < 0
+    if stranded.any():
+        tones = mask.tones.flatten()
+        tones[nans] = 128
+        sources[stranded] = np.where(light.flat[targets[stranded]], tones.argmax(), tones.argmin())
+        sources[np.isin(sources, nans)] = targets[np.isin(sources, nans)]
+    # Alpha changes only where it is the mask.
+    channels = slice(mask.picture.colour_channels if mask.choice.channel == "tone" else None)
+    new[targets, channels] = old[sources, channels]
+    return result
+
+
+def _two_valued(picture: Picture) -> tuple[Array, int] | None:
+    """For a picture of zero and at most one other value, return bytes that are so too, and their other."""
+    pixels = picture.pixels
+    if not pixels.size:
+        return np.empty(pixels.shape[:2], np.uint8), 1
+    if pixels.shape[2] > 1 or picture.palette is not None:
+        return None
+    plane = pixels[..., 0]
+    if plane.itemsize == 1:
+        _, least, greatest = survey(frozen(plane.reshape(-1).view(np.uint8)))
+        if least >= greatest:
+            return plane.view(np.uint8), greatest or (255 if plane.dtype == np.uint8 else 1)
+        return (np.not_equal(plane.view(np.uint8), 0).view(np.uint8), 1) if plane.dtype == bool else None
+    # As bits, which is several times faster for float16.
+    bits = plane.view(f"u{plane.itemsize}")
+    light = bits != 0
+    other = bits.max()
+    is_light = other.view(plane.dtype) > 0 or plane.dtype.kind == "i"
+    two = not other or (is_light and np.count_nonzero(bits == other) == np.count_nonzero(light))
+    return (light.view(np.uint8), 1) if two else None
+
+
+def _on_known_scale(picture: Picture) -> Picture:
+    """Masks often hold 0 to 255 in a type whose white is elsewhere, or has none."""
+    pixels = picture.pixels
+    if picture.palette is not None or pixels.dtype in (bool, np.uint8):
+        return picture
+    if pixels.dtype.kind == "f":
+        # A few values above 1 are highlights.
+        high = 0 if picture.linear else np.count_nonzero(pixels > 1.5)
+        unscaled = bool(high and 2 * high > np.count_nonzero(pixels > 0))
+    else:
+        unscaled = full_scale(pixels.dtype) is None or pixels.max() <= 255
+    if not unscaled:
+        return picture
+    white = float(np.max(pixels, where=np.isfinite(pixels), initial=1))
+    return picture._replace(pixels=np.divide(pixels, white, dtype=np.float32))
+
+
+def _choose_tones(picture: Picture, channel: str) -> tuple[Array, str]:
+    opacity = opacity_of(picture) if channel != "tone" else None
+    if opacity is not None and (channel == "alpha" or opacity.min() < 128 <= opacity.max()):
+        return opacity, "alpha"
+    if channel == "alpha":
+        raise ValueError("the mask is said to be in alpha, but the picture has no alpha: choose tone or auto")
+    return tone_of(picture), "tone"
+
+
+def _has_light_border(light: Array) -> bool:
+    inside = light[1:-1, 1:-1]
+    sides = (light[0], light[-1], light[1:-1, 0], light[1:-1, -1]) if inside.size else (light,)
+    return bool(2 * sum(map(np.count_nonzero, sides)) > light.size - inside.size)
+
+
+def _ordinary_tones(tones: Array, light: Array) -> tuple[int, int]:
+    """How light plain dark pixels get, and how dark plain light ones: beyond that is soft edge."""
+    sample = np.s_[:: tones.shape[0] // 256 + 1, :: tones.shape[1] // 256 + 1]
+    tones, dark = tones[sample], light[sample] == 0
+    return _top_of_grain(tones[dark]), 255 - _top_of_grain(255 - tones[~dark])
+
+
+def _top_of_grain(dark_tones: Array) -> int:
+    # Soft edges add light tones only, so the grain is measured on the darker ones.
+    counts = np.bincount(dark_tones, minlength=256).cumsum()
+    low, quarter = np.searchsorted(counts, [0.02 * counts[-1], 0.25 * counts[-1]])
+    return int(low + 5 * (quarter - low))

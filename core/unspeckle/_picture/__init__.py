@@ -1,0 +1,1 @@
+"""What all filters share: checks, lightness, `where` and changes."""

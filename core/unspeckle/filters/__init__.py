@@ -1,1 +1,0 @@
-"""Filters: they check their input, convert it for the kernels and compose the result."""

@@ -1,1 +1,0 @@
-"""Numba kernels: plain arrays in and out, with no checks."""

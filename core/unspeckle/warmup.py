@@ -1,0 +1,35 @@
+"""Compile or load kernels before they are needed, by running the filters on a small picture."""
+
+import numpy as np
+
+import unspeckle
+from unspeckle._picture.changes import count_changes
+from unspeckle.arrays import Array
+from unspeckle.parameters import FILTERS
+
+
+def preload(filter_name: str) -> None:
+    """Load what this filter needs for an ordinary picture. Run it beside the reading of pixels."""
+    grey = _speckled()
+    for image in grey > 127, grey:
+        count_changes(image, getattr(unspeckle, FILTERS[filter_name].function)(image))
+
+
+def compile_kernels() -> None:
+    """Compile every kernel into the disk cache."""
+    grey = _speckled()
+    unspeckle.height_field(grey)
+    deep_colour = np.dstack([grey] * 3).astype(np.uint16) * 257
+    on_transparency = np.dstack([np.zeros_like(grey), 240 - grey])
+    for image in grey, grey > 127, deep_colour, on_transparency:
+        for declared in FILTERS.values():
+            count_changes(image, getattr(unspeckle, declared.function)(image))
+
+
+def _speckled() -> Array:
+    picture = np.full((64, 64), 240, np.uint8)
+    picture[8:24, 8:40] = 20
+    picture[24, 8:40] = 100
+    picture[50, 50] = 20
+    picture[14, 14] = 240
+    return picture
