@@ -200,6 +200,10 @@ MAX_SIZE = Parameter(
     maximum=1_000_000,
     slider=(0, 200),
 )
+DESPECKLE_MAX_SIZE = MAX_SIZE._replace(
+    help="Remove specks of up to exactly this many pixels, in place of what the level says. "
+    "At 0 the level sets the limit."
+)
 
 ISLAND_SIZE = Parameter(
     "island_size",
