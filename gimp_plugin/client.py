@@ -4,17 +4,20 @@ import os
 import subprocess
 import sys
 import threading
+import time
+from contextlib import contextmanager
 
 from . import wire
 
 MYPY = False
 if MYPY:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import IO, Any
 
     Reply = tuple[dict[str, Any], bytes]
 
 CREATE_NO_WINDOW = 0x08000000
+MAX_WINDOWS_PATH = 32768
 # Bundled GIMPs point these at their own Python and libraries.
 FOREIGN_VARIABLES = ("PYTHON", "LD_", "DYLD_")
 CURE = 'run "unspeckle gimp doctor" in a terminal, or install Unspeckle again.'
@@ -28,17 +31,19 @@ class Worker(object):
     """The process that does all arithmetic on pixels. It keeps one canvas and one picture.
 
     Creating it returns at once and never fails; its requests raise Failure. While one waits for
-    an answer it calls `on_wait` ten times a second.
+    an answer it calls `on_wait` ten times a second, and after `timeout` seconds it ends the worker.
+    `launcher` is a command that runs the one after it, such as in a sandbox.
     """
 
-    def __init__(self, python):
-        # type: (str) -> None
+    def __init__(self, python, timeout=float("inf"), launcher=()):
+        # type: (str, float, Sequence[str]) -> None
+        self._timeout = timeout
         self.on_wait = lambda: None  # type: Callable[[], object]
         self._turn = threading.Lock()
         self._last_words = b""
         self._failure = None  # type: str | None
         try:
-            self._process = _start(python)
+            self._process = _start(python, launcher)
         except OSError as error:
             self._failure = "Unspeckle's Python, %s, cannot be started (%s). To mend that, %s" % (
                 python,
@@ -104,8 +109,12 @@ class Worker(object):
                 outcome.append(error)
 
         thread = _in_background(exchange)
+        deadline = time.time() + self._timeout
         thread.join(0.1)
         while not outcome:
+            if time.time() > deadline:
+                self.close()
+                raise Failure("Unspeckle's worker gave no answer within %g seconds." % self._timeout)
             self.on_wait()
             thread.join(0.1)
         if isinstance(outcome[0], Exception):
@@ -145,25 +154,49 @@ class Worker(object):
         )
 
 
-def _start(python):
-    # type: (str) -> subprocess.Popen[bytes]
+def _start(python, launcher):
+    # type: (str, Sequence[str]) -> subprocess.Popen[bytes]
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(FOREIGN_VARIABLES)
     }
     # NumPy would start a thread for each core, for linear algebra that no filter uses.
     environment["OPENBLAS_NUM_THREADS"] = "1"
     windows = sys.platform == "win32"
-    return subprocess.Popen(
-        # -I also keeps the working folder, which may hold the plug-in's unspeckle.py, off the path.
-        [python, "-I", "-m", "unspeckle.worker.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        bufsize=-1,
-        env=environment,
-        close_fds=not windows,  # Python 2 refuses it there.
-        creationflags=CREATE_NO_WINDOW if windows else 0,
-    )
+    if windows:  # GIMP puts its own libraries first on the path.
+        environment["PATH"] = os.path.join(environment["SYSTEMROOT"], "System32")
+    # -I also keeps the working folder, which may hold the plug-in's unspeckle.py, off the path.
+    command = [python, "-I", "-m", "unspeckle.worker.worker"]
+    with _without_dll_folder():
+        return subprocess.Popen(
+            list(launcher) + command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=-1,
+            env=environment,
+            close_fds=not windows,  # Python 2 refuses it there.
+            creationflags=CREATE_NO_WINDOW if windows else 0,
+        )
+
+
+@contextmanager
+def _without_dll_folder():
+    # type: () -> Iterator[None]
+    """On Windows a new process inherits the folder in which GIMP has its DLLs looked for."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.windll.kernel32
+        folder = ctypes.create_unicode_buffer(MAX_WINDOWS_PATH)
+        was_set = kernel.GetDllDirectoryW(len(folder), folder)
+        kernel.SetDllDirectoryW(None)
+        try:
+            yield
+        finally:
+            if was_set:  # The host has yet to load GIMP's libraries.
+                kernel.SetDllDirectoryW(folder)
+    else:
+        yield
 
 
 def _pipes(process):

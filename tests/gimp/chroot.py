@@ -1,6 +1,5 @@
 """Debian chroots, built on first use, that hold a real GIMP whatever the machine's own packages are."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -53,6 +52,8 @@ def build(suite, packages, *, prepare=None, version=""):
     `prepare(root)` finishes a new chroot before it counts as built. Change `version` when it changes.
     """
     _check_machine()
+    import fcntl  # Windows has none, and must get as far as the check.
+
     digest = hashlib.sha256(repr((sorted(packages), version)).encode()).hexdigest()[:8]
     root = CACHE / f"{suite}-{digest}"
     CACHE.mkdir(parents=True, exist_ok=True)

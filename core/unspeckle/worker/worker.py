@@ -48,11 +48,21 @@ class Connection:
             os._exit(status)
 
 
-def main() -> NoReturn:
-    # Whatever a library prints must not land among the replies.
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+def take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the host's pipes off standard input and output, where libraries would get at them.
+
+    What one prints would land among the replies. And NumPy's OpenBLAS peeks at standard input as it loads,
+    which on Windows waits for as long as another thread is reading it.
+    """
+    pipes = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    connection = Connection(os.fdopen(os.dup(sys.stdin.fileno()), "rb"), replies)
+    return pipes
+
+
+def main() -> NoReturn:
+    connection = Connection(*take_pipes())
     # Start-up makes many objects and no garbage, and later arrays are freed by their reference counts.
     gc.set_threshold(500_000)
 
