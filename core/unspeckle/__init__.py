@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from unspeckle._mask.denoise import remove_spots as remove_spots
     from unspeckle._mask.selection import clean_selection as clean_selection
     from unspeckle._mask.tuning import tune_mask as tune_mask
-    from unspeckle.files.call import filter_file as filter_file
+    from unspeckle.files.filter_file import filter_file as filter_file
 
 _MODULES = {
     "clean": "_clean",
-    "filter_file": "files.call",
+    "filter_file": "files.filter_file",
     "clean_selection": "_mask.selection",
     "denoise_mask": "_mask.denoise",
     "despeckle": "_despeckle.despeckle",

@@ -90,6 +90,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(run):
         "pages": 1,
         "specks": specks,
         "pixels": changed,
+        "doubtful": 0,
         "failed": 2,
         "skipped": 0,
     }
@@ -115,7 +116,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(run):
         ("a/1.png -o out.pdf", "cannot write .pdf files"),
         ("a -o out --level 99", "from 0 to 20"),
         ("a -o out --noise-removal nan", "from 0 to 1"),
-        ("a -o out --ignore 3", "needs --labels"),
+        ("a -o out --ignore 3,x", "must be numbers or nan"),
         ("a --output=", "a path is empty"),
         (". -o out", "pass --recursive"),
     ],

@@ -12,12 +12,14 @@ from typing import Any
 import click
 
 from unspeckle.cli.plan import Task, make_plan
-from unspeckle.cli.report import Outcome, Reporter
+from unspeckle.cli.reporter import FileOutcome, Reporter
 from unspeckle.cli.request import STANDARD_STREAM, Request
 from unspeckle.cores import available_cores
 from unspeckle.files.errors import explain
+from unspeckle.files.filter_page import load_filter
 from unspeckle.files.masks import read_area
-from unspeckle.files.process import Recipe, load_filter, process
+from unspeckle.files.process import process
+from unspeckle.files.recipe import Recipe
 from unspeckle.parameters import Filter
 
 
@@ -37,6 +39,7 @@ def run_batch(declared: Filter, settings: dict[str, Any], request: Request) -> i
         in_place=request.in_place,
         dry_run=request.dry_run,
         where=where,
+        ignore=request.ignore,
         max_pixels=request.max_pixels,
         threads=request.jobs or available_cores(),
     )
@@ -57,9 +60,9 @@ def run_batch(declared: Filter, settings: dict[str, Any], request: Request) -> i
     return int(any(outcome.error for outcome in outcomes))
 
 
-def _as_completed(futures: list[Future[Outcome]]) -> Iterator[Outcome]:
+def _as_completed(futures: list[Future[FileOutcome]]) -> Iterator[FileOutcome]:
     """Wakes now and then: Python handles a signal on this thread only, whichever thread it was sent to."""
-    finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
+    finished: SimpleQueue[Future[FileOutcome]] = SimpleQueue()
     for future in futures:
         future.add_done_callback(finished.put)
     remaining = len(futures)
@@ -69,9 +72,9 @@ def _as_completed(futures: list[Future[Outcome]]) -> Iterator[Outcome]:
             remaining -= 1
 
 
-def _run_task(recipe: Recipe, task: Task, request: Request, reporter: Reporter) -> Outcome:
+def _run_task(recipe: Recipe, task: Task, request: Request, reporter: Reporter) -> FileOutcome:
     if task.done_before:
-        return Outcome(task)
+        return FileOutcome(task)
     try:
         source = task.source or sys.stdin.buffer.read()
         spool = io.BytesIO() if request.output == STANDARD_STREAM else None
@@ -82,5 +85,5 @@ def _run_task(recipe: Recipe, task: Task, request: Request, reporter: Reporter) 
                 rest = rest[sys.stdout.buffer.write(rest) :]
             sys.stdout.buffer.flush()
     except Exception as error:  # Whatever is wrong with one file, the others go on.
-        return Outcome(task, error=explain(error))
-    return Outcome(task, report)
+        return FileOutcome(task, error=explain(error))
+    return FileOutcome(task, report)

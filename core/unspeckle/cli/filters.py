@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from unspeckle.cli.options import max_pixels_option, parameter_option
+from unspeckle.cli.options import ignore_option, max_pixels_option, parameter_option
 from unspeckle.cli.request import Request
 from unspeckle.files.formats.registry import FORMATS
 from unspeckle.parameters import CLEAN, DESPECKLE, MASK, Filter
@@ -40,6 +40,7 @@ _FILE_OPTIONS = (
         metavar="MASK",
         help="A picture of the same size. Where it is white, nothing changes.",
     ),
+    ignore_option("A stored value that means no data, such as 255 or nan. It is neither changed nor spread."),
     click.Option(["--json"], is_flag=True, help="Report each file as JSON."),
     click.Option(["-q", "--quiet"], is_flag=True, help="No progress bar and no summary."),
     click.Option(
@@ -50,20 +51,13 @@ _FILE_OPTIONS = (
     ),
     max_pixels_option,
 )
-_IGNORE = click.Option(
-    ["--ignore"], type=int, metavar="VALUE", help="With --labels: a label that is neither changed nor spread."
-)
 
 
-def _command(
-    declared: Filter, summary: str, examples: list[str], *own_options: click.Option
-) -> click.Command:
-    options = [*map(parameter_option, declared.parameters), *own_options]
+def _command(declared: Filter, summary: str, examples: list[str]) -> click.Command:
+    options = list(map(parameter_option, declared.parameters))
 
     def run(**values: Any) -> None:
         settings = {str(option.name): values.pop(str(option.name)) for option in options}
-        if settings.get("ignore") is not None and not settings["labels"]:
-            raise click.UsageError("--ignore names a label, so it needs --labels")
         request = Request(**values)
         request.check()
 
@@ -84,7 +78,7 @@ def _command(
 
 clean = _command(
     CLEAN,
-    "Remove dirt from any picture, and keep dots and accents.",
+    "Remove dirt from scans and line art, and keep dots and accents.",
     [
         "scan.tif -o clean.tif",
         "scan.tif --dry-run --changes review.png",
@@ -99,7 +93,6 @@ despeckle = _command(
         "classes/ -o merged/ --labels --ignore 255",
         "- -o - < in.pbm > out.pbm",
     ],
-    _IGNORE,
 )
 mask = _command(
     MASK,

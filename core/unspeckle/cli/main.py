@@ -40,5 +40,5 @@ Examples:
 def unspeckle() -> None:
     """Remove specks and holes from scans, line art and masks without blurring the rest.
 
-    If in doubt, use `clean`: it needs no settings and is safe on any picture.
+    If in doubt, use `clean`: it needs no settings, and changes nothing but specks.
     """

@@ -4,16 +4,31 @@ from typing import Any
 
 import click
 
-from unspeckle.files.formats.registry import MAX_PIXELS
+from unspeckle.files.formats.registry import DEFAULT_MAX_PIXELS
 from unspeckle.parameters import Parameter
 
 max_pixels_option = click.Option(
     ["--max-pixels"],
     type=click.IntRange(min=1),
     metavar="N",
-    default=MAX_PIXELS,
-    help=f"Refuse a page with more pixels than this.  [default: {MAX_PIXELS:,}]",
+    default=DEFAULT_MAX_PIXELS,
+    help=f"Refuse a page with more pixels than this.  [default: {DEFAULT_MAX_PIXELS:,}]",
 )
+
+
+def ignore_option(help: str) -> click.Option:
+    def parse(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> tuple[float, ...]:
+        if not texts:
+            return ()
+        from unspeckle.files.no_data import parse_value
+
+        try:
+            return tuple(parse_value(word) for text in texts for word in text.split(","))
+        except ValueError as error:
+            raise click.BadParameter("must be numbers or nan, such as 255 or 0,-9999.5,nan") from error
+
+    help += " Repeat it, or use commas, for several."
+    return click.Option(["--ignore"], multiple=True, metavar="VALUE", callback=parse, help=help)
 
 
 def parameter_option(parameter: Parameter[Any]) -> click.Option:

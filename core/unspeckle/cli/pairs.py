@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
-import numpy as np
 
 from unspeckle._mask.thresholding import describe_mask
 from unspeckle.arrays import Array
 from unspeckle.cli.inputs import is_picture, list_folder
+from unspeckle.files.as_shown import as_shown
 from unspeckle.files.errors import ImageError
 from unspeckle.files.masks import check_same_size, foreground_of, read_all_pages, read_area
+from unspeckle.files.no_data import holds_value
 from unspeckle.files.page import Page
 from unspeckle.files.samples import with_channel_axis
-from unspeckle.files.view import view
 
 
 class Pairs(NamedTuple):
@@ -28,36 +28,37 @@ class Pairs(NamedTuple):
 
 def read_pairs(
     paths: tuple[Path, ...],
-    ignore_values: tuple[int, ...],
+    ignore: tuple[float, ...],
     ignore_mask: Path | None,
     foreground: str,
     channel: str,
     max_pixels: int,
 ) -> Pairs:
     area = read_area(ignore_mask, max_pixels) if ignore_mask else None
-    masks, ideals, ignore = [], [], []
+    masks, ideals, left_out = [], [], []
     for mask_path, ideal_path in _match_files(paths):
         pages = read_all_pages(mask_path, max_pixels), read_all_pages(ideal_path, max_pixels)
         if len(pages[0]) != len(pages[1]):
             raise ImageError(f"{mask_path} and {ideal_path} differ in their number of pages")
         for mask, ideal in zip(*pages, strict=True):
-            ignored = _has_value(ideal, ignore_values)
-            check_same_size(str(ideal_path), ignored, view(mask).pixels)
+            ignored = _has_value(ideal, ignore)
+            check_same_size(str(ideal_path), ignored, as_shown(mask).pixels)
             if area is not None:
                 check_same_size(str(ignore_mask), area, ignored)
             masks.append(mask)
             ideals.append(ideal)
-            ignore.append(ignored if area is None else ignored | area)
+            left_out.append(ignored if area is None else ignored | area)
     if foreground == "auto":
         # One choice for all, or a frame that an object fills would be scored inside out.
         choices = (
-            describe_mask(p, foreground="auto", channel=channel, **layout) for p, layout in map(view, ideals)
+            describe_mask(p, foreground="auto", channel=channel, **layout)
+            for p, layout in map(as_shown, ideals)
         )
         foreground = Counter(choice.foreground for choice in choices).most_common(1)[0][0]
     return Pairs(
         [foreground_of(page, foreground, channel) for page in masks],
         [foreground_of(page, foreground, channel) for page in ideals],
-        ignore,
+        left_out,
         foreground,
     )
 
@@ -83,13 +84,12 @@ def _match_files(paths: tuple[Path, ...]) -> Iterator[tuple[Path, Path]]:
             yield found[0], path
 
 
-def _has_value(page: Page, values: tuple[int, ...]) -> Array:
+def _has_value(page: Page, values: tuple[float, ...]) -> Array:
     """By the grey that a pixel shows, whether the file stores it as grey, colour or an index."""
-    pixels = with_channel_axis(view(page, labels=True).pixels)
+    pixels = with_channel_axis(as_shown(page, labels=True).pixels)
     colours = (
         pixels[..., : 3 if page.channels > 2 else 1]
         if page.palette is None
         else page.palette[pixels[..., 0], :3]
     )
-    found: Array = np.isin(colours[..., 0], values) & (colours == colours[..., :1]).all(axis=2)
-    return found
+    return holds_value(colours, values)

@@ -20,6 +20,7 @@ class Request(NamedTuple):
     changes: str | None
     dry_run: bool
     protect: Path | None
+    ignore: tuple[float, ...]
     json: bool
     quiet: bool
     jobs: int | None

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from unspeckle.cli.options import max_pixels_option, parameter_option, spell_options
+from unspeckle.cli.options import ignore_option, max_pixels_option, parameter_option, spell_options
 from unspeckle.files.errors import explain
 from unspeckle.parameters import CHANNEL, FOREGROUND
 
@@ -20,13 +20,7 @@ def _command(examples: str) -> Callable[[Callable[..., None]], click.Command]:
         click.Argument(
             ["paths"], nargs=-1, required=True, type=existing, metavar="MASK IDEAL [MASK IDEAL]..."
         ),
-        click.Option(
-            ["--ignore", "ignore_values"],
-            type=int,
-            multiple=True,
-            metavar="VALUE",
-            help="Leave out the pixels where the ideal mask has this grey value. May be repeated.",
-        ),
+        ignore_option("Leave out the pixels where the ideal mask has this grey value."),
         click.Option(
             ["--ignore-mask"],
             type=existing,

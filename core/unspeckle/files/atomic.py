@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -31,8 +31,13 @@ def check_writable(path: Path, *, replace: bool) -> None:
 
 
 @contextmanager
-def write_atomically(path: Path, *, replace: bool, mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """A new file gets `mode`, less the umask. A replaced one keeps its permissions and its symlinks."""
+def write_atomically(
+    path: Path, *, replace: bool, mode: int = 0o666, last_check: Callable[[], None] = lambda: None
+) -> Iterator[IO[bytes]]:
+    """A new file gets `mode`, less the umask. A replaced one keeps its permissions and its symlinks.
+
+    `last_check` may raise to call it off, at the last moment before the file takes its name.
+    """
     check_writable(path, replace=replace)
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -44,6 +49,7 @@ def write_atomically(path: Path, *, replace: bool, mode: int = 0o666) -> Iterato
         check_writable(path, replace=replace)
         if target.exists():
             _copy_permissions(target, draft)
+        last_check()
         draft.replace(target)
     except Unchanged:
         pass

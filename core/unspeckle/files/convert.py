@@ -3,12 +3,12 @@
 import numpy as np
 
 from unspeckle.arrays import Array
+from unspeckle.files.as_shown import is_turned_sideways, plain_pixels, upright
 from unspeckle.files.errors import ImageError
 from unspeckle.files.formats.registry import PNG, TIFF, Format
 from unspeckle.files.metadata import orientation
 from unspeckle.files.page import ImageReader, Page
-from unspeckle.files.samples import full_scale, with_channel_axis, without_lone_channel
-from unspeckle.files.view import is_turned_sideways, plain_pixels, upright
+from unspeckle.files.samples import top_value, with_channel_axis, without_lone_channel
 
 _METADATA_NAMES = {
     "dpi": "resolution",
@@ -74,7 +74,7 @@ def _fit_samples(page: Page, format: Format) -> Array:
         _require(format, "16-bit samples" if pixels.dtype == np.uint16 else "wide or signed samples")
     if page.cmyk:
         return pixels
-    white, count = full_scale(pixels.dtype), 3 if page.channels > 2 else 1
+    white, count = top_value(pixels.dtype), 3 if page.channels > 2 else 1
     colours, alpha = pixels[..., :count], pixels[..., count:]
     if (alpha != white).any():
         _require(format, "transparency")

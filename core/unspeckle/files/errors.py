@@ -1,6 +1,10 @@
 """What can be wrong with a file."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_NO_MEMORY = "there is not enough memory for this picture"
 
 
 class ImageError(ValueError):
@@ -12,23 +16,29 @@ class DamagedError(ImageError):
         super().__init__(f"the file is truncated or damaged: {cause}")
 
 
-# Decoders report bad data with whatever exception they happen to hit.
-DECODER_ERRORS = (
-    ArithmeticError,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    SyntaxError,
-    TypeError,
-    ValueError,
-)
+class FilterError(Exception):
+    """Carries a failure that is no fault of the file, as its `__cause__`, past `blaming_the_file`."""
+
+
+@contextmanager
+def blaming_the_file() -> Iterator[None]:
+    """Decoders and encoders report bad data with whatever exception they happen to hit."""
+    try:
+        yield
+    except (ImageError, FilterError, ImportError):
+        raise
+    except MemoryError as error:
+        raise OSError(errno.ENOMEM, _NO_MEMORY) from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:  # The system's own, unlike Pillow's.
+            raise
+        raise DamagedError(error) from error
 
 
 def explain(error: Exception) -> str:
     """The cause of a failure, in one line."""
     if isinstance(error, MemoryError):
-        return "there is not enough memory for this picture"
+        return _NO_MEMORY
     if isinstance(error, OSError) and error.strerror:
         cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror
         return f"{cause}: {error.filename}" if error.filename else cause

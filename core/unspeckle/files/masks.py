@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from unspeckle.arrays import Array
+from unspeckle.files.as_shown import as_shown
 from unspeckle.files.errors import ImageError
 from unspeckle.files.opening import open_image, read_pages
 from unspeckle.files.page import Page
-from unspeckle.files.view import view
 
 
 def read_all_pages(path: Path, max_pixels: int) -> list[Page]:
@@ -20,7 +20,7 @@ def read_all_pages(path: Path, max_pixels: int) -> list[Page]:
 def foreground_of(page: Page, foreground: str, channel: str = "auto") -> Array:
     from unspeckle._mask.thresholding import read_mask
 
-    pixels, layout = view(page)
+    pixels, layout = as_shown(page)
     return read_mask(pixels, foreground=foreground, channel=channel, **layout)
 
 

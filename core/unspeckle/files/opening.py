@@ -1,44 +1,46 @@
 """Open a file with the reader that its content calls for."""
 
-import mmap
-import os
-import struct
+import io
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from unspeckle.files.errors import DECODER_ERRORS, DamagedError, ImageError
-from unspeckle.files.formats.registry import HEAD_SIZE, MAX_PIXELS, PNM, Format, identify
-from unspeckle.files.page import Data, ImageReader, ImageWriter, Page
+from unspeckle.files.errors import ImageError, blaming_the_file
+from unspeckle.files.formats.registry import DEFAULT_MAX_PIXELS, HEAD_SIZE, PNM, Format, identify
+from unspeckle.files.page import ImageReader, ImageWriter, Page
+from unspeckle.files.source import FileBytes, SourceWatch
 
 
 @contextmanager
-def open_image(source: Path | bytes, max_pixels: int = MAX_PIXELS) -> Iterator[ImageReader]:
-    with ExitStack() as resources:
-        data: Data
-        if isinstance(source, bytes):
-            data = source
-        else:
-            file = resources.enter_context(source.open("rb"))
-            # Mapped, so that a long book is never in memory whole. Pipes and empty files cannot be.
-            if os.fstat(file.fileno()).st_size:
-                data = resources.enter_context(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-            else:
-                data = file.read()
-        if not len(data):
-            raise ImageError("the file is empty")
-        format = identify(data[:HEAD_SIZE])
-        if format is None:
-            raise ImageError("not a PNG, TIFF, BMP, GIF, PNM, WebP or JPEG image")
-        with _blaming_the_file():
-            reader = _module(format).Reader(data, format, max_pixels)
-        yield reader
+def open_image(source: Path | bytes, max_pixels: int = DEFAULT_MAX_PIXELS) -> Iterator[ImageReader]:
+    """Fails on leaving if the file has changed, since what was read may then be of two versions."""
+    watch = SourceWatch(source)
+    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
+        try:
+            yield _make_reader(
+                FileBytes(stream if stream.seekable() else io.BytesIO(stream.read())), max_pixels
+            )
+        except ImageError:
+            watch.check()
+            raise
+        watch.check()
+
+
+def _make_reader(data: FileBytes, max_pixels: int) -> ImageReader:
+    if not len(data):
+        raise ImageError("the file is empty")
+    format = identify(data[:HEAD_SIZE])
+    if format is None:
+        raise ImageError("not a PNG, TIFF, BMP, GIF, PNM, WebP or JPEG image")
+    with blaming_the_file():
+        reader: ImageReader = _module(format).Reader(data, format, max_pixels)
+    return reader
 
 
 def read_pages(reader: ImageReader) -> Iterator[Page]:
-    with _blaming_the_file():
+    with blaming_the_file():
         yield from reader.pages()
 
 
@@ -50,13 +52,3 @@ def make_writer(reader: ImageReader, format: Format) -> ImageWriter[Any]:
 
 def _module(format: Format) -> Any:
     return import_module(f"unspeckle.files.formats.{format.module}")
-
-
-@contextmanager
-def _blaming_the_file() -> Iterator[None]:
-    try:
-        yield
-    except ImageError:
-        raise
-    except (*DECODER_ERRORS, struct.error) as error:
-        raise DamagedError(error) from error

@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from mmap import mmap
-from typing import IO, Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import IO, Any, Generic, NamedTuple, TypeVar
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.formats.registry import Format
-
-Data: TypeAlias = bytes | mmap
+from unspeckle.files.source import FileBytes
 
 
 class Metadata(NamedTuple):
@@ -38,6 +36,8 @@ class Page(NamedTuple):
     premultiplied: bool = False
     # (H, W, N) channels that are no part of the picture, such as spot colours.
     extra: Array | None = None
+    # (H, W) bool, True where the file says that it has no data.
+    no_data: Array | None = None
     # In milliseconds, for a frame of an animation.
     duration: float = 0
     # Whatever the reader wants its own writer to know.
@@ -51,7 +51,7 @@ class Page(NamedTuple):
 class ImageReader(ABC):
     """An open file. Opening reads headers only; `pages` decodes."""
 
-    def __init__(self, data: Data, format: Format, max_pixels: int) -> None:
+    def __init__(self, data: FileBytes, format: Format, max_pixels: int) -> None:
         self.data = data
         self.format = format
         self.max_pixels = max_pixels
@@ -67,6 +67,8 @@ class ImageReader(ABC):
         self.notes: list[str] = []
         # The parts that only this format can carry.
         self.own_parts: list[str] = []
+        # The parts that no result can carry, not even in this format.
+        self.lost_parts: list[str] = []
         self.read_headers()
 
     @abstractmethod
@@ -104,10 +106,3 @@ class ImageWriter(ABC, Generic[Encoded]):
     @abstractmethod
     def write(self, stream: IO[bytes], pages: Iterable[Encoded]) -> None:
         """Put the encoded pages together, in an empty and seekable stream."""
-
-
-def take(data: Data, start: int, size: int) -> bytes:
-    """Exactly `size` bytes; a plain slice would quietly give fewer."""
-    if start < 0 or size < 0 or start + size > len(data):
-        raise DamagedError
-    return data[start : start + size]

@@ -28,7 +28,7 @@ def unpack_rows(rows: Array, bits: int, width: int) -> Array:
     return samples.reshape(len(rows), -1)[:, :width]
 
 
-def full_scale(dtype: np.dtype) -> int:
+def top_value(dtype: np.dtype) -> int:
     return int(np.iinfo(dtype).max) if dtype.kind in "iu" else 1
 
 

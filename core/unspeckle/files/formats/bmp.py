@@ -12,16 +12,17 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
-from unspeckle.files.page import Data, ImageReader, ImageWriter, Metadata, Page, take
+from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
 from unspeckle.files.samples import (
-    full_scale,
     index_bits,
     pack_rows,
     per_inch,
     per_metre,
     rescale,
+    top_value,
     unpack_rows,
 )
+from unspeckle.files.source import Data, take
 
 UNCOMPRESSED, RLE8, RLE4, BIT_FIELDS, ALPHA_BIT_FIELDS = 0, 1, 2, 3, 6
 _FILE_HEADER, _OS2_HEADER, _PLAIN_HEADER, _PROFILE_HEADER = 14, 12, 40, 124
@@ -31,7 +32,7 @@ _EMBEDDED_PROFILE, _SRGB = b"DEBM", b"BGRs"
 _RGBA_MASKS = (0xFF0000, 0xFF00, 0xFF, 0xFF000000)
 
 
-class Layout(NamedTuple):
+class BmpLayout(NamedTuple):
     width: int
     # Negative if the top row comes first.
     height: int
@@ -54,7 +55,7 @@ def _field(data: Data | bytearray, position: int) -> int:
     return int.from_bytes(data[position : position + 4], "little")
 
 
-def _read_layout(data: Data) -> Layout:
+def _read_layout(data: Data) -> BmpLayout:
     header_size = _field(data, _FILE_HEADER)
     header = take(data, _FILE_HEADER, header_size).ljust(_PROFILE_HEADER, b"\0")
     fields = struct.unpack_from("<4xHH2xH" if header_size == _OS2_HEADER else "<4xii2xH", header)
@@ -78,7 +79,7 @@ def _read_layout(data: Data) -> Layout:
     icc = b""
     if header_size >= _PROFILE_HEADER and data[_COLOUR_SPACE : _COLOUR_SPACE + 4] == _EMBEDDED_PROFILE:
         icc = take(data, _FILE_HEADER + _field(data, _PROFILE_START), _field(data, _PROFILE_START + 4))
-    return Layout(width, height, bits, compression, masks, palette, Metadata(per_inch(across, down), icc))
+    return BmpLayout(width, height, bits, compression, masks, palette, Metadata(per_inch(across, down), icc))
 
 
 def _shift_and_maximum(mask: int) -> tuple[int, int]:
@@ -114,7 +115,7 @@ class Reader(ImageReader):
             yield page._replace(pixels=np.dstack(channels), origin=words)
 
 
-def _decode_runs(layout: Layout, raster: bytes) -> Array:
+def _decode_runs(layout: BmpLayout, raster: bytes) -> Array:
     from PIL import BmpImagePlugin, Image
 
     # The decoder alone: Pillow's reader would take a palette of greys for no palette.
@@ -126,7 +127,7 @@ def _decode_runs(layout: Layout, raster: bytes) -> Array:
     return np.asarray(image)
 
 
-def _encode_runs(layout: Layout, rows: Array) -> bytes:
+def _encode_runs(layout: BmpLayout, rows: Array) -> bytes:
     """Pairs of count and index; two zeros end a row, and 0, 1 the picture."""
     starts = np.ones(rows.shape, bool)
     starts[:, 1:] = rows[:, 1:] != rows[:, :-1]
@@ -137,7 +138,7 @@ def _encode_runs(layout: Layout, rows: Array) -> bytes:
     return np.insert(pairs, starts.sum(axis=1).cumsum(), 0, axis=0).tobytes() + b"\0\1"
 
 
-def _encode_rows(layout: Layout, page: Page) -> bytes:
+def _encode_rows(layout: BmpLayout, page: Page) -> bytes:
     if layout.compression in (RLE8, RLE4):
         return _encode_runs(layout, page.pixels[layout.row_order])
     if layout.bits <= 8:
@@ -150,7 +151,7 @@ def _encode_rows(layout: Layout, page: Page) -> bytes:
             words |= page.origin & ~words.dtype.type(sum(layout.masks))
         for channel, mask in enumerate(layout.masks):
             shift, maximum = _shift_and_maximum(mask)
-            samples = rescale(page.pixels[..., channel], full_scale(page.pixels.dtype), maximum)
+            samples = rescale(page.pixels[..., channel], top_value(page.pixels.dtype), maximum)
             words |= samples.astype(words.dtype) << shift
         rows = pack_rows(words, layout.bits, "<")
     return np.pad(rows[layout.row_order], ((0, 0), (0, layout.row_size - rows.shape[1]))).tobytes()
@@ -184,7 +185,7 @@ def _describe(page: Page) -> bytes:
     height, width = page.pixels.shape[:2]
     palette, icc, alpha = page.palette, page.metadata.icc, page.channels == 4
     if palette is None and page.channels == 1:
-        palette = np.linspace([0] * 3, [255] * 3, full_scale(page.pixels.dtype) + 1).astype(np.uint8)
+        palette = np.linspace([0] * 3, [255] * 3, top_value(page.pixels.dtype) + 1).astype(np.uint8)
     bits = 8 * page.channels if palette is None else index_bits(palette, (1, 4, 8))
     table = b"" if palette is None else np.pad(palette[:, 2::-1], ((0, 0), (0, 1))).tobytes()
     size = _PROFILE_HEADER if alpha or icc else _PLAIN_HEADER

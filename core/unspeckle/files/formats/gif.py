@@ -15,7 +15,7 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.formats import gif_blocks as blocks
-from unspeckle.files.formats.gif_blocks import Frame
+from unspeckle.files.formats.gif_blocks import GifFrame
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
 from unspeckle.files.samples import with_channel_axis
 
@@ -23,7 +23,7 @@ _KEEP, _CLEAR, _RESTORE = 1, 2, 3
 _LOOP = b"NETSCAPE2.0"
 
 
-def _palette(frame: Frame, shared: Array | None) -> Array:
+def _palette(frame: GifFrame, shared: Array | None) -> Array:
     table = shared if frame.table is None else frame.table
     if table is None:
         raise DamagedError("it has no colour table")
@@ -47,7 +47,7 @@ def _rgba(words: Array) -> Array:
     return words[..., None].view(np.uint8)
 
 
-def _dispose(frame: Frame, under: Array, shown: Array) -> Array:
+def _dispose(frame: GifFrame, under: Array, shown: Array) -> Array:
     """The canvas on which the next frame is drawn."""
     if frame.disposal == _RESTORE:
         return under
@@ -59,7 +59,7 @@ def _dispose(frame: Frame, under: Array, shown: Array) -> Array:
 
 class Reader(ImageReader):
     def read_headers(self) -> None:
-        self.gif = gif = blocks.read_gif(self.data)
+        self.gif = gif = blocks.read_gif(self.data[:])
         # Viewers widen a screen that is too small for its frames.
         self.width = max(gif.width, *(frame.left + frame.width for frame in gif.frames))
         self.height = max(gif.height, *(frame.top + frame.height for frame in gif.frames))
@@ -98,10 +98,10 @@ class Reader(ImageReader):
             under = _dispose(frame, under, shown)
 
 
-class Drawn(NamedTuple):
+class DrawnFrame(NamedTuple):
     """A frame that is ready but for its disposal, with indices for the whole canvas."""
 
-    frame: Frame
+    frame: GifFrame
     indices: Array
     under: Array
     shown: Array
@@ -142,18 +142,18 @@ class Writer(ImageWriter[Page]):
         if page.metadata.comment:
             yield blocks.pack_extension(blocks.COMMENT, page.metadata.comment)
 
-    def _draw(self, page: Page, shown: Array, under: Array) -> Drawn:
+    def _draw(self, page: Page, shown: Array, under: Array) -> DrawnFrame:
         if self.original:
             return self._fit(page.origin[0], under, shown, page.origin[1])
         height, width = shown.shape
-        frame = Frame(0, 0, width, height, delay=min(round(page.duration / 10), 65535))
+        frame = GifFrame(0, 0, width, height, delay=min(round(page.duration / 10), 65535))
         if page.palette is None:
             return self._fit(frame._replace(disposal=_KEEP * self.source.animated), under, shown, None)
         clear = np.flatnonzero(_words(page.palette) == 0).tolist()
         frame = frame._replace(table=page.palette[:, :3], transparent=next(iter(clear), None))
         return self._fit(frame, under, shown, page.pixels)
 
-    def _fit(self, frame: Frame, under: Array, shown: Array, old_indices: Array | None) -> Drawn:
+    def _fit(self, frame: GifFrame, under: Array, shown: Array, old_indices: Array | None) -> DrawnFrame:
         """A frame as like `frame` as can be that turns `under` into `shown`."""
         shared = self.original.gif.table if self.original else None
         has_table = frame.table is not None or shared is not None
@@ -172,7 +172,7 @@ class Writer(ImageWriter[Page]):
         for picture in (difference, shown):
             if np.isin(picture[wrong], colours).all():
                 indices[wrong] = _index(picture[wrong], colours)
-                return Drawn(frame, indices, under, shown)
+                return DrawnFrame(frame, indices, under, shown)
         for picture in (difference, shown):
             needed = np.unique(picture[inside])
             if len(needed) <= 256:
@@ -180,7 +180,7 @@ class Writer(ImageWriter[Page]):
                 indices[inside] = _index(picture[inside], colours)
                 transparent = int(colours.argmin()) if 0 in colours else None
                 frame = frame._replace(table=_rgba(colours)[:, :3], transparent=transparent)
-                return Drawn(frame, indices, under, shown)
+                return DrawnFrame(frame, indices, under, shown)
         raise ImageError("GIF cannot hold more than 256 colours in a frame; use PNG or WebP")
 
 
@@ -204,7 +204,7 @@ def _shown(page: Page) -> Array:
     )
 
 
-def _grown(frame: Frame, needed: Array) -> Frame:
+def _grown(frame: GifFrame, needed: Array) -> GifFrame:
     """The frame, with its rectangle widened to hold the `needed` pixels."""
     rows = [frame.top, frame.top + frame.height - 1, *np.flatnonzero(needed.any(axis=1)).tolist()]
     columns = [frame.left, frame.left + frame.width - 1, *np.flatnonzero(needed.any(axis=0)).tolist()]

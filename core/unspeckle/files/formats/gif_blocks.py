@@ -8,15 +8,15 @@ from PIL import Image
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError
-from unspeckle.files.page import Data, take
 from unspeckle.files.samples import index_bits
+from unspeckle.files.source import Data, take
 
 CONTROL, COMMENT, APPLICATION = b"!\xf9", b"!\xfe", b"!\xff"
 _HAS_TABLE, _INTERLACED = 0x80, 0x40
 _DESCRIPTOR = struct.Struct("<xHHHHB")
 
 
-class Frame(NamedTuple):
+class GifFrame(NamedTuple):
     left: int
     top: int
     width: int
@@ -45,7 +45,7 @@ class Gif(NamedTuple):
     # Up to the end of the file's colour table, and from the end of the last frame.
     head: bytes
     tail: bytes
-    frames: list[Frame]
+    frames: list[GifFrame]
 
 
 def read_gif(data: Data) -> Gif:
@@ -67,7 +67,7 @@ def read_gif(data: Data) -> Gif:
             end = _skip_sub_blocks(data, start + 1)
             options, delay, index = struct.unpack("<BHB", control)
             frames.append(
-                Frame(*place)._replace(
+                GifFrame(*place)._replace(
                     table=own_table,
                     interlaced=bool(flags & _INTERLACED),
                     delay=delay,
@@ -126,12 +126,12 @@ def pack_head(width: int, height: int, table: Array | None) -> bytes:
     return struct.pack("<6sHHB2x", b"GIF89a", width, height, flags | 0x70) + colours
 
 
-def decode_indices(frame: Frame) -> Array:
+def decode_indices(frame: GifFrame) -> Array:
     size, code_size = (frame.width, frame.height), frame.stream[0]
     return np.asarray(Image.frombytes("P", size, frame.stream[1:], "gif", code_size, frame.interlaced, -1))
 
 
-def pack_frame(frame: Frame, indices: Array) -> bytes:
+def pack_frame(frame: GifFrame, indices: Array) -> bytes:
     parts = list(frame.extensions)
     if frame.delay or frame.disposal or frame.transparent is not None:
         options = frame.disposal << 2 | (frame.transparent is not None)

@@ -21,7 +21,7 @@ _QUALITY = 95
 class Reader(ImageReader):
     def read_headers(self) -> None:
         try:
-            self.image = image = JpegImageFile(io.BytesIO(self.data))
+            self.image = image = JpegImageFile(io.BytesIO(self.data[:]))
         except SyntaxError as error:
             if "cannot handle" in str(error):
                 raise ImageError(f"this kind of JPEG is not supported ({error}); use PNG or TIFF") from error

@@ -10,8 +10,8 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.formats import png_chunks as png
-from unspeckle.files.formats.png_animation import Control, compose_frames, split_frames
-from unspeckle.files.formats.png_chunks import Chunk, Header
+from unspeckle.files.formats.png_animation import FrameControl, compose_frames, split_frames
+from unspeckle.files.formats.png_chunks import PngChunk, PngHeader
 from unspeckle.files.page import ImageReader, ImageWriter, Page
 from unspeckle.files.samples import index_bits
 
@@ -23,7 +23,7 @@ _CHUNK_SIZE = 1 << 20
 
 class Reader(ImageReader):
     def read_headers(self) -> None:
-        self.header = Header.read(self.data)
+        self.header = PngHeader.read(self.data)
         self.admit(self.header.width, self.header.height)
         if max(self.header.width, self.header.height) > self.format.longest_side:
             raise ImageError(f"PNG is limited to {self.format.longest_side:,} pixels a side; use TIFF")
@@ -75,18 +75,18 @@ class Reader(ImageReader):
         return page._replace(maximum=maximum if header.bits < 8 else None)
 
 
-class Frame(NamedTuple):
+class PackedFrame(NamedTuple):
     page: Page
-    header: Header
+    header: PngHeader
     stream: bytes
 
 
-class Writer(ImageWriter[Frame]):
-    def encode(self, page: Page) -> Frame:
+class Writer(ImageWriter[PackedFrame]):
+    def encode(self, page: Page) -> PackedFrame:
         header = self.original.header if self.original else _describe(page)
-        return Frame(page, header, png.encode_samples(header, page.pixels))
+        return PackedFrame(page, header, png.encode_samples(header, page.pixels))
 
-    def write(self, stream: IO[bytes], pages: Iterable[Frame]) -> None:
+    def write(self, stream: IO[bytes], pages: Iterable[PackedFrame]) -> None:
         frames = iter(pages)
         first = next(frames)
         original, poster = self.original, bool(self.original and self.original.has_poster)
@@ -96,31 +96,35 @@ class Writer(ImageWriter[Frame]):
             before = [chunk for chunk in original.chunks[:split] if chunk.kind not in dropped]
             after = [chunk for chunk in original.chunks[split:] if chunk.kind not in dropped]
         else:
-            before, after = list(self._opening_chunks(first)), [Chunk(b"IEND", b"")]
+            before, after = list(self._opening_chunks(first)), [PngChunk(b"IEND", b"")]
         stream.write(png.SIGNATURE)
         for chunk in chain(before, self._pixel_chunks(chain([first], frames), poster), after):
             stream.write(chunk.pack())
         stream.write(original.trailer if original else b"")
 
-    def _opening_chunks(self, first: Frame) -> Iterator[Chunk]:
+    def _opening_chunks(self, first: PackedFrame) -> Iterator[PngChunk]:
         yield first.header.chunk()
         yield from png.metadata_chunks(first.page.metadata)
         if self.source.animated:
-            yield Chunk(b"acTL", struct.pack(">II", self.source.count, self.source.plays))
+            yield PngChunk(b"acTL", struct.pack(">II", self.source.count, self.source.plays))
         if (palette := first.page.palette) is not None:
-            yield Chunk(b"PLTE", palette[:, :3].tobytes())
+            yield PngChunk(b"PLTE", palette[:, :3].tobytes())
             if alpha := palette[:, 3:].tobytes().rstrip(b"\xff"):
-                yield Chunk(b"tRNS", alpha)
+                yield PngChunk(b"tRNS", alpha)
 
-    def _pixel_chunks(self, frames: Iterable[Frame], poster: bool) -> Iterator[Chunk]:
+    def _pixel_chunks(self, frames: Iterable[PackedFrame], poster: bool) -> Iterator[PngChunk]:
         sequence = count()
         for index, (page, header, data) in enumerate(frames, poster):
             if self.source.animated:
                 # Whole frames that replace the last: a cleaned one may differ outside its old rectangle.
-                yield Control(next(sequence), header.width, header.height, 0, 0, *self._delay(page)).chunk()
+                yield FrameControl(
+                    next(sequence), header.width, header.height, 0, 0, *self._delay(page)
+                ).chunk()
             for start in range(0, len(data), _CHUNK_SIZE):
                 part = data[start : start + _CHUNK_SIZE]
-                yield Chunk(b"fdAT", next(sequence).to_bytes(4) + part) if index else Chunk(b"IDAT", part)
+                yield (
+                    PngChunk(b"fdAT", next(sequence).to_bytes(4) + part) if index else PngChunk(b"IDAT", part)
+                )
 
     def _delay(self, page: Page) -> tuple[int, int]:
         if self.original:
@@ -129,16 +133,16 @@ class Writer(ImageWriter[Frame]):
         return round(page.duration * per_second / 1000), per_second
 
 
-def _describe(page: Page) -> Header:
+def _describe(page: Page) -> PngHeader:
     height, width = page.pixels.shape[:2]
     if page.palette is not None:
-        return Header(width, height, index_bits(page.palette, (1, 2, 4, 8)), png.PALETTE)
+        return PngHeader(width, height, index_bits(page.palette, (1, 2, 4, 8)), png.PALETTE)
     bits = 1 if page.pixels.dtype == bool else 8 * page.pixels.itemsize
-    return Header(width, height, bits, (png.GREY, png.GREY_ALPHA, png.RGB, png.RGBA)[page.channels - 1])
+    return PngHeader(width, height, bits, (png.GREY, png.GREY_ALPHA, png.RGB, png.RGBA)[page.channels - 1])
 
 
 def write_png(stream: IO[bytes], pixels: Array) -> None:
     """A picture of our own, with no metadata."""
     header = _describe(Page(pixels))
-    chunks = (header.chunk(), Chunk(b"IDAT", png.encode_samples(header, pixels)), Chunk(b"IEND", b""))
+    chunks = (header.chunk(), PngChunk(b"IDAT", png.encode_samples(header, pixels)), PngChunk(b"IEND", b""))
     stream.writelines([png.SIGNATURE, *(chunk.pack() for chunk in chunks)])

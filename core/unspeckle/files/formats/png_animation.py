@@ -8,15 +8,15 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
-from unspeckle.files.formats.png_chunks import Chunk, Header, decode_samples
+from unspeckle.files.formats.png_chunks import PngChunk, PngHeader, decode_samples
 from unspeckle.files.page import Page
-from unspeckle.files.samples import full_scale, with_channel_axis
+from unspeckle.files.samples import top_value, with_channel_axis
 
 _CONTROL = struct.Struct(">IIIIIHHBB")
 _CLEAR, _RESTORE = 1, 2
 
 
-class Control(NamedTuple):
+class FrameControl(NamedTuple):
     """An fcTL chunk."""
 
     sequence: int
@@ -29,21 +29,23 @@ class Control(NamedTuple):
     disposal: int = 0
     blends: int = 0
 
-    def chunk(self) -> Chunk:
-        return Chunk(b"fcTL", _CONTROL.pack(*self))
+    def chunk(self) -> PngChunk:
+        return PngChunk(b"fcTL", _CONTROL.pack(*self))
 
 
-def split_frames(chunks: Iterable[Chunk]) -> list[tuple[Control, list[bytes]]]:
-    frames: list[tuple[Control, list[bytes]]] = []
+def split_frames(chunks: Iterable[PngChunk]) -> list[tuple[FrameControl, list[bytes]]]:
+    frames: list[tuple[FrameControl, list[bytes]]] = []
     for kind, body in chunks:
         if kind == b"fcTL":
-            frames.append((Control(*_CONTROL.unpack(body)), []))
+            frames.append((FrameControl(*_CONTROL.unpack(body)), []))
         elif kind in (b"IDAT", b"fdAT") and frames:
             frames[-1][1].append(body if kind == b"IDAT" else body[4:])
     return frames
 
 
-def compose_frames(header: Header, frames: list[tuple[Control, list[bytes]]], blank: Page) -> Iterator[Page]:
+def compose_frames(
+    header: PngHeader, frames: list[tuple[FrameControl, list[bytes]]], blank: Page
+) -> Iterator[Page]:
     """Draw each frame over the last, in the file's own samples. `blank` says what they mean."""
     channels = {2: (3,), 4: (2,), 6: (4,)}.get(header.colour_type, ())
     canvas = np.zeros((header.height, header.width, *channels), np.uint16 if header.bits == 16 else np.uint8)
@@ -82,7 +84,7 @@ def _opacity(samples: Array, blank: Page) -> Array:
     if blank.key:
         return np.asarray((with_channel_axis(samples) != blank.key).any(axis=2), float)
     if samples.shape[2:] in ((2,), (4,)):
-        return samples[..., -1] / full_scale(samples.dtype)
+        return samples[..., -1] / top_value(samples.dtype)
     return np.ones(samples.shape[:2])
 
 
@@ -97,5 +99,5 @@ def _over(upper: Array, lower: Array, blank: Page) -> Array:
         raise ImageError("the animation blends colours that its palette lacks; save it as RGBA")
     above, below = above[mixed, None], (below * (1 - above))[mixed, None]
     colour = (upper[mixed, :-1] * above + lower[mixed, :-1] * below) / (above + below)
-    result[mixed] = np.rint(np.hstack([colour, (above + below) * full_scale(upper.dtype)]))
+    result[mixed] = np.rint(np.hstack([colour, (above + below) * top_value(upper.dtype)]))
     return result

@@ -12,8 +12,9 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.metadata import EXIF_PREFIX
-from unspeckle.files.page import Data, Metadata, take
+from unspeckle.files.page import Metadata
 from unspeckle.files.samples import pack_rows, per_inch, per_metre, unpack_rows
+from unspeckle.files.source import Data, take
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 GREY, RGB, PALETTE, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
@@ -27,7 +28,7 @@ _LARGEST_METADATA = 1 << 26
 logging.getLogger("imagecodecs").addFilter(lambda record: "Interlace handling" not in record.getMessage())
 
 
-class Chunk(NamedTuple):
+class PngChunk(NamedTuple):
     kind: bytes
     body: bytes
 
@@ -36,7 +37,7 @@ class Chunk(NamedTuple):
         return b"".join((len(self.body).to_bytes(4), self.kind, self.body, checksum.to_bytes(4)))
 
 
-class Header(NamedTuple):
+class PngHeader(NamedTuple):
     width: int
     height: int
     bits: int
@@ -44,40 +45,40 @@ class Header(NamedTuple):
     interlaced: int = 0
 
     @classmethod
-    def read(cls, data: Data) -> "Header":
+    def read(cls, data: Data) -> "PngHeader":
         if take(data, 12, 4) == b"CgBI":
             raise ImageError("this is Apple's CgBI variant of PNG; export it as a standard PNG")
         return cls(*struct.unpack(">IIBBxxB", next(read_chunks(data)).body))
 
-    def chunk(self) -> Chunk:
-        return Chunk(b"IHDR", struct.pack(">IIBBxxB", *self))
+    def chunk(self) -> PngChunk:
+        return PngChunk(b"IHDR", struct.pack(">IIBBxxB", *self))
 
 
-def read_chunks(data: Data) -> Iterator[Chunk]:
+def read_chunks(data: Data) -> Iterator[PngChunk]:
     position, kind = len(SIGNATURE), b""
     while kind != b"IEND":
         size, kind = struct.unpack(">I4s", take(data, position, 8))
         body = take(data, position + 8, size)
         if zlib.crc32(body, zlib.crc32(kind)).to_bytes(4) != take(data, position + 8 + size, 4):
             raise DamagedError(f"its {kind.decode('latin-1')!a} chunk fails its checksum")
-        yield Chunk(kind, body)
+        yield PngChunk(kind, body)
         position += 12 + size
 
 
-def decode_samples(header: Header, stream: bytes) -> Array:
+def decode_samples(header: PngHeader, stream: bytes) -> Array:
     """The samples as stored. The decoder is shown grey in place of indices, so that it expands nothing."""
     shown = header._replace(colour_type=GREY) if header.colour_type == PALETTE else header
     packed = header.bits < 8 and not header.interlaced
     if packed:  # Row filters work on whole bytes, so this is the same, and several times faster.
         shown = shown._replace(width=-(-header.width * header.bits // 8), bits=8)
-    chunks = (shown.chunk(), Chunk(b"IDAT", stream), Chunk(b"IEND", b""))
+    chunks = (shown.chunk(), PngChunk(b"IDAT", stream), PngChunk(b"IEND", b""))
     samples = imagecodecs.png_decode(SIGNATURE + b"".join(chunk.pack() for chunk in chunks))
     if packed:
         return unpack_rows(samples, header.bits, header.width)
     return samples >> (8 - header.bits) if header.bits < 8 else samples
 
 
-def encode_samples(header: Header, samples: Array) -> bytes:
+def encode_samples(header: PngHeader, samples: Array) -> bytes:
     passes = (
         [samples[y::down, x::across] for y, down, x, across in _ADAM7] if header.interlaced else [samples]
     )
@@ -86,7 +87,7 @@ def encode_samples(header: Header, samples: Array) -> bytes:
     )
 
 
-def _filter_rows(header: Header, samples: Array) -> bytes:
+def _filter_rows(header: PngHeader, samples: Array) -> bytes:
     """Smooth tones pack best as differences from the row above; indices and flat tones as they are."""
     rows = pack_rows(samples, header.bits)
     plain = np.pad(rows, ((0, 0), (1, 0)))
@@ -105,7 +106,7 @@ def _packed_size_of_sample(rows: Array) -> int:
     return len(imagecodecs.deflate_encode(bands.tobytes(), level=1))
 
 
-def read_text(chunk: Chunk) -> tuple[bytes, bytes]:
+def read_text(chunk: PngChunk) -> tuple[bytes, bytes]:
     """The keyword and the UTF-8 text."""
     keyword, _, rest = chunk.body.partition(b"\0")
     if chunk.kind == b"iTXt":
@@ -121,7 +122,7 @@ def _inflate(packed: bytes) -> bytes:
         raise DamagedError(f"its metadata does not unpack ({error})") from error
 
 
-def read_metadata(chunks: list[Chunk]) -> Metadata:
+def read_metadata(chunks: list[PngChunk]) -> Metadata:
     bodies = dict(chunks)
     texts = dict(read_text(chunk) for chunk in chunks if chunk.kind in TEXT_CHUNKS)
     across, down, in_metres = struct.unpack(">IIB", bodies.get(b"pHYs", bytes(9)))
@@ -136,13 +137,13 @@ def read_metadata(chunks: list[Chunk]) -> Metadata:
     )
 
 
-def metadata_chunks(metadata: Metadata) -> Iterator[Chunk]:
+def metadata_chunks(metadata: Metadata) -> Iterator[PngChunk]:
     if metadata.icc:
-        yield Chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(metadata.icc))
+        yield PngChunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(metadata.icc))
     if metadata.dpi:
-        yield Chunk(b"pHYs", struct.pack(">IIB", *per_metre(metadata.dpi), 1))
+        yield PngChunk(b"pHYs", struct.pack(">IIB", *per_metre(metadata.dpi), 1))
     if metadata.exif:
-        yield Chunk(b"eXIf", metadata.exif)
+        yield PngChunk(b"eXIf", metadata.exif)
     for keyword, text in ((XMP_KEYWORD, metadata.xmp), (COMMENT_KEYWORD, metadata.comment)):
         if text:
-            yield Chunk(b"iTXt", keyword + bytes(5) + text.rstrip(b"\0"))
+            yield PngChunk(b"iTXt", keyword + bytes(5) + text.rstrip(b"\0"))

@@ -8,8 +8,9 @@ import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError
-from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page, take
-from unspeckle.files.samples import full_scale, pack_rows, unpack_rows, without_lone_channel
+from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
+from unspeckle.files.samples import pack_rows, top_value, unpack_rows, without_lone_channel
+from unspeckle.files.source import take
 
 _NUMBER = rb"(?:\s|#[^\r\n]*+)++(\d+)"
 _HEADER = re.compile(rb"P(?:([14])%s%s|([2356])%s%s%s)(?:#[^\r\n]*+)?\s" % ((_NUMBER,) * 5))
@@ -17,9 +18,10 @@ _COMMENT = re.compile(rb"# ?([^\r\n]*)")
 _PLAIN_RASTER = re.compile(rb"(?:[\d\s]++|#[^\r\n]*+)*+")
 _SPACE = re.compile(rb"\s*")
 _PLAIN_LINE = 70
+_USUAL_HEADER = 4096
 
 
-class Header(NamedTuple):
+class PnmHeader(NamedTuple):
     text: bytes
     kind: int
     width: int
@@ -43,39 +45,46 @@ class Header(NamedTuple):
         return 1 if self.bilevel else 8 if self.maximum < 256 else 16
 
 
-def _end_of(pattern: re.Pattern[bytes], reader: ImageReader, start: int) -> int:
-    match = pattern.match(reader.data, start)
+def _read_header(data: bytes, position: int) -> PnmHeader | None:
+    match = _HEADER.match(data, position)
+    return match and PnmHeader(match[0], *(int(number) for number in match.groups() if number))
+
+
+def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
+    match = pattern.match(data, start)
     return match.end() if match else start
 
 
 class Reader(ImageReader):
     def read_headers(self) -> None:
-        self.rasters: list[tuple[Header, int, int]] = []
+        self.rasters: list[tuple[PnmHeader, int, int]] = []
+        if first := _read_header(self.data[:_USUAL_HEADER], 0):  # Before a huge file is read.
+            self.admit(first.width, first.height)
+        self.whole = data = self.data[:]
         position = end = 0
-        while match := _HEADER.match(self.data, position):
-            header = Header(match[0], *(int(number) for number in match.groups() if number))
+        while header := _read_header(data, position):
             self.admit(header.width, header.height)
             if not 0 < header.maximum < 65536:
                 raise DamagedError(f"its maximum value is {header.maximum}")
             size = header.height * -(-header.width * header.channels * header.bits // 8)
+            start = position + len(header.text)
             if header.plain:
-                size = _end_of(_PLAIN_RASTER, self, match.end()) - match.end()
-            start = match.end()
+                size = _end_of(_PLAIN_RASTER, data, start) - start
             # One white space ends a header, but some programs on Windows write two.
-            if self.data[start - 1 : start + 1] == b"\r\n" and start + 1 + size == len(self.data):
+            if data[start - 1 : start + 1] == b"\r\n" and start + 1 + size == len(data):
                 header, start = header._replace(text=header.text + b"\n"), start + 1
             self.rasters.append((header, start, size))
             end = start + size
-            position = _end_of(_SPACE, self, end)
-        if not self.rasters or re.match(rb"P[1-6]", self.data[position : position + 2]):
+            position = _end_of(_SPACE, data, end)
+        if not self.rasters or re.match(rb"P[1-6]", data[position : position + 2]):
             raise DamagedError("a header is incomplete")
-        self.trailer = self.data[end:]
+        self.trailer = data[end:]
         self.own_parts += ["trailing data"] * bool(self.trailer.strip())
         self.count = len(self.rasters)
 
     def pages(self) -> Iterator[Page]:
         for header, start, size in self.rasters:
-            samples = _decode(header, take(self.data, start, size))
+            samples = _decode(header, take(self.whole, start, size))
             page = Page(samples, Metadata(comment=b"\n".join(_COMMENT.findall(header.text))), origin=header)
             if header.bilevel:
                 yield page._replace(pixels=samples == 0)
@@ -83,7 +92,7 @@ class Reader(ImageReader):
                 yield page._replace(maximum=None if header.maximum in (255, 65535) else header.maximum)
 
 
-def _decode(header: Header, raster: bytes) -> Array:
+def _decode(header: PnmHeader, raster: bytes) -> Array:
     dtype = np.min_scalar_type(header.maximum)
     if header.plain and header.bilevel:
         samples = np.frombuffer(_COMMENT.sub(b"", raster).translate(None, b" \t\r\n\v\f"), np.uint8) - ord(
@@ -104,7 +113,7 @@ def _decode(header: Header, raster: bytes) -> Array:
 
 class Writer(ImageWriter[bytes]):
     def encode(self, page: Page) -> bytes:
-        header: Header = page.origin if self.original else _describe(page)
+        header: PnmHeader = page.origin if self.original else _describe(page)
         samples = ~page.pixels if header.bilevel else page.pixels
         raster = _spell(samples, header.maximum) if header.plain else pack_rows(samples, header.bits)
         return header.text + raster.tobytes()
@@ -123,10 +132,10 @@ def _spell(samples: Array, maximum: int) -> Array:
     return text
 
 
-def _describe(page: Page) -> Header:
+def _describe(page: Page) -> PnmHeader:
     height, width = page.pixels.shape[:2]
-    maximum = full_scale(page.pixels.dtype)
+    maximum = top_value(page.pixels.dtype)
     kind = 4 if maximum == 1 else 5 if page.channels == 1 else 6
     lines = [b"P%d" % kind, *(b"# " + line for line in page.metadata.comment.splitlines())]
     lines += [b"%d %d" % (width, height)] + [b"%d" % maximum] * (maximum > 1)
-    return Header(b"\n".join(lines) + b"\n", kind, width, height, maximum)
+    return PnmHeader(b"\n".join(lines) + b"\n", kind, width, height, maximum)

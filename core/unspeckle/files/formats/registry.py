@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unspeckle.files.errors import ImageError
 
 # A0 at 600 dpi is 560 million.
-MAX_PIXELS = 1_000_000_000
+DEFAULT_MAX_PIXELS = 1_000_000_000
 # How much of a file `identify` needs.
 HEAD_SIZE = 32
 

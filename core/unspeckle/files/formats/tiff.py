@@ -24,8 +24,9 @@ from unspeckle.files.formats.tiff_directory import (
     write_directories,
 )
 from unspeckle.files.metadata import read_exif
+from unspeckle.files.no_data import holds_value, parse_value
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
-from unspeckle.files.samples import full_scale, index_bits, with_channel_axis, without_lone_channel
+from unspeckle.files.samples import index_bits, top_value, with_channel_axis, without_lone_channel
 
 MIN_IS_WHITE, MIN_IS_BLACK, RGB, PALETTE, CMYK, YCBCR = 0, 1, 2, 3, 5, 6
 _COLOUR_CHANNELS = {MIN_IS_WHITE: 1, MIN_IS_BLACK: 1, RGB: 3, PALETTE: 1, CMYK: 4, YCBCR: 3}
@@ -128,6 +129,7 @@ def _interpret(directory: Directory, samples: Array) -> Page:
         _read_metadata(directory),
         cmyk=model == CMYK,
         extra=samples[..., shown:] if samples.shape[2] > shown else None,
+        no_data=_find_no_data(directory, samples[..., :colours]),
     )
     if model == PALETTE:
         if alpha and bits != 8:
@@ -144,10 +146,18 @@ def _interpret(directory: Directory, samples: Array) -> Page:
     return page._replace(pixels=_invert_tone(page)) if model == MIN_IS_WHITE else page
 
 
+def _find_no_data(directory: Directory, samples: Array) -> Array | None:
+    """GDAL's tag holds the value as text. One that is no number marks nothing."""
+    try:
+        return holds_value(samples, [parse_value(directory.raw(Tag.NO_DATA).rstrip(b"\0").decode())])
+    except ValueError:
+        return None
+
+
 def _invert_tone(page: Page) -> Array:
     if page.pixels.dtype.kind not in "bu":
         raise ImageError("min-is-white TIFF with float or signed samples is not supported; use min-is-black")
-    white = page.pixels.dtype.type(page.maximum or full_scale(page.pixels.dtype))
+    white = page.pixels.dtype.type(page.maximum or top_value(page.pixels.dtype))
     inverted: Array = page.pixels ^ (white if page.channels == 1 else np.array([white, 0], white.dtype))
     return inverted
 

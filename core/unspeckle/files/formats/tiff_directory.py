@@ -11,7 +11,7 @@ from enum import IntEnum
 from typing import IO, NamedTuple
 
 from unspeckle.files.errors import DamagedError, ImageError
-from unspeckle.files.page import Data, take
+from unspeckle.files.source import Data, take
 
 
 class Tag(IntEnum):
@@ -51,6 +51,7 @@ class Tag(IntEnum):
     GPS = 34853
     PHOTOSHOP_LAYERS = 37724
     INTEROPERABILITY = 40965
+    NO_DATA = 42113
 
 
 BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, IFD, LONG8, IFD8 = 1, 2, 3, 4, 5, 7, 13, 16, 18

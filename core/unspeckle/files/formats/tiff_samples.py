@@ -11,8 +11,8 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.formats.tiff_directory import LONG, SHORT, Directory, Tag, read_directories, to_bytes
-from unspeckle.files.page import Data
 from unspeckle.files.samples import pack_rows, with_channel_axis
+from unspeckle.files.source import Data
 
 UNCOMPRESSED, GROUP_4, OLD_JPEG, DEFLATE, _PACKBITS = 1, 4, 6, 8, 32773
 FAX = (2, 3, GROUP_4)
@@ -63,7 +63,7 @@ def decode_samples(page: Directory, data: Data, index: int) -> Array:
 
 def _decode_old_jpeg(page: Directory, data: Data, index: int) -> Array:
     """Only libtiff's display path reads these, from the whole file. It mirrors by the orientation."""
-    colours = imagecodecs.tiff_decode(data, index, asrgb=True)[..., : page.number(Tag.SAMPLES, 1)]
+    colours = imagecodecs.tiff_decode(data[:], index, asrgb=True)[..., : page.number(Tag.SAMPLES, 1)]
     mirrored = ((), (1,), (0, 1), (0,))[(page.number(Tag.ORIENTATION, 1) - 1) % 4]
     return np.flip(colours, mirrored)
 

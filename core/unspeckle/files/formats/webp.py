@@ -11,7 +11,8 @@ import numpy as np
 from PIL.WebPImagePlugin import WebPImageFile
 
 from unspeckle.files.metadata import EXIF_PREFIX
-from unspeckle.files.page import Data, ImageReader, ImageWriter, Metadata, Page, take
+from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
+from unspeckle.files.source import Data, take
 
 _PIXEL_CHUNKS = (b"VP8 ", b"VP8L", b"ALPH", b"ANMF")
 _PORTABLE_CHUNKS = (b"VP8X", b"ANIM", b"ICCP", b"EXIF", b"XMP ", *_PIXEL_CHUNKS)
@@ -20,7 +21,7 @@ _FRAME_HEADER = 16
 _REPLACE_CANVAS = b"\2"
 
 
-class Chunk(NamedTuple):
+class RiffChunk(NamedTuple):
     kind: bytes
     body: bytes
 
@@ -28,14 +29,14 @@ class Chunk(NamedTuple):
         return self.kind + struct.pack("<I", len(self.body)) + self.body + bytes(len(self.body) % 2)
 
 
-def _read_chunks(data: Data, position: int, end: int) -> Iterator[Chunk]:
+def _read_chunks(data: Data, position: int, end: int) -> Iterator[RiffChunk]:
     while position < end:
         kind, size = struct.unpack("<4sI", take(data, position, 8))
-        yield Chunk(kind, take(data, position + 8, size))
+        yield RiffChunk(kind, take(data, position + 8, size))
         position += 8 + size + size % 2
 
 
-def _canvas_size(first: Chunk) -> tuple[int, int]:
+def _canvas_size(first: RiffChunk) -> tuple[int, int]:
     if first.kind == b"VP8X":
         return int.from_bytes(first.body[4:7], "little") + 1, int.from_bytes(first.body[7:10], "little") + 1
     if first.kind == b"VP8L":
@@ -64,24 +65,24 @@ class Reader(ImageReader):
         bodies = dict(self.chunks)
         exif = bodies.get(b"EXIF", b"").removeprefix(EXIF_PREFIX)
         metadata = Metadata(icc=bodies.get(b"ICCP", b""), exif=exif, xmp=bodies.get(b"XMP ", b""))
-        with WebPImageFile(io.BytesIO(self.data)) as image:
+        with WebPImageFile(io.BytesIO(self.data[:])) as image:
             for index in range(self.count):
                 image.seek(index)
                 pixels = np.asarray(image)
                 yield Page(pixels, metadata, duration=image.info.get("duration", 0))
 
 
-class Writer(ImageWriter[tuple[Page, Chunk]]):
-    def encode(self, page: Page) -> tuple[Page, Chunk]:
+class Writer(ImageWriter[tuple[Page, RiffChunk]]):
+    def encode(self, page: Page) -> tuple[Page, RiffChunk]:
         file = bytes(imagecodecs.webp_encode(np.ascontiguousarray(page.pixels), lossless=True))
-        chunk = Chunk(b"VP8L", dict(_read_chunks(file, 12, len(file)))[b"VP8L"])
+        chunk = RiffChunk(b"VP8L", dict(_read_chunks(file, 12, len(file)))[b"VP8L"])
         if self.source.animated:
             # Whole frames that replace the last: a cleaned one may differ outside its old rectangle.
             place = bytes(6) + _pack_size(page) + round(page.duration).to_bytes(3, "little")
-            chunk = Chunk(b"ANMF", place + _REPLACE_CANVAS + chunk.pack())
+            chunk = RiffChunk(b"ANMF", place + _REPLACE_CANVAS + chunk.pack())
         return page, chunk
 
-    def write(self, stream: IO[bytes], pages: Iterable[tuple[Page, Chunk]]) -> None:
+    def write(self, stream: IO[bytes], pages: Iterable[tuple[Page, RiffChunk]]) -> None:
         frames = iter(pages)
         page, first = next(frames)
         chunks = self.original.chunks if self.original else self._describe(page)
@@ -95,19 +96,19 @@ class Writer(ImageWriter[tuple[Page, Chunk]]):
         stream.seek(4)
         stream.write(struct.pack("<I", size))
 
-    def _describe(self, page: Page) -> list[Chunk]:
+    def _describe(self, page: Page) -> list[RiffChunk]:
         """The chunks for a page from another format, with an empty one where the pixels go."""
         loop = struct.pack("<4xH", min(self.source.plays, 65535)) if self.source.animated else b""
         parts = {
-            _ICC: Chunk(b"ICCP", page.metadata.icc),
-            _ANIMATION: Chunk(b"ANIM", loop),
-            0: Chunk(b"VP8L", b""),
-            _EXIF: Chunk(b"EXIF", page.metadata.exif),
-            _XMP: Chunk(b"XMP ", page.metadata.xmp),
+            _ICC: RiffChunk(b"ICCP", page.metadata.icc),
+            _ANIMATION: RiffChunk(b"ANIM", loop),
+            0: RiffChunk(b"VP8L", b""),
+            _EXIF: RiffChunk(b"EXIF", page.metadata.exif),
+            _XMP: RiffChunk(b"XMP ", page.metadata.xmp),
         }
         present = {flag: chunk for flag, chunk in parts.items() if chunk.body or not flag}
         flags = sum(present) + _ALPHA * (page.channels == 4)
-        return [Chunk(b"VP8X", struct.pack("<I", flags) + _pack_size(page)), *present.values()]
+        return [RiffChunk(b"VP8X", struct.pack("<I", flags) + _pack_size(page)), *present.values()]
 
 
 def _pack_size(page: Page) -> bytes:

@@ -10,13 +10,15 @@ import click
 
 from unspeckle.cli.plan import Plan, Task
 from unspeckle.cli.request import STANDARD_STREAM, Request
-from unspeckle.files.process import FileReport
+from unspeckle.files.recipe import FileReport
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+_COUNTS = ("pages", "specks", "pixels", "doubtful")
 
-class Outcome(NamedTuple):
+
+class FileOutcome(NamedTuple):
     task: Task
     report: FileReport | None = None
     error: str | None = None
@@ -45,7 +47,7 @@ class Reporter:
         if len(self.plan.tasks) == 1:
             self._advance(pages, "page")
 
-    def file_done(self, outcome: Outcome) -> None:
+    def file_done(self, outcome: FileOutcome) -> None:
         name = outcome.task.source or "standard input"
         if outcome.error:
             self._tell(f"error: {name}: {outcome.error}")
@@ -66,7 +68,7 @@ class Reporter:
         if self.bar is not None:
             self.bar.close()
 
-    def summarise(self, outcomes: list[Outcome]) -> None:
+    def summarise(self, outcomes: list[FileOutcome]) -> None:
         for note, count in self.told.items():
             if count > 1:
                 self._tell(f"note: {_count(count - 1, 'more file')}: {note}")
@@ -74,7 +76,7 @@ class Reporter:
         statuses = Counter(outcome.status for outcome in outcomes)
         totals = {
             "files": len(reports),
-            **{name: sum(getattr(each, name) for each in reports) for name in ("pages", "specks", "pixels")},
+            **{name: sum(getattr(each, name) for each in reports) for name in _COUNTS},
             "failed": statuses["failed"],
             "skipped": statuses["skipped"],
         }
@@ -89,7 +91,7 @@ class Reporter:
         elif not self.request.quiet:
             click.echo(self._summary(totals, reports), err=output_is_taken)
 
-    def _describe(self, outcome: Outcome) -> dict[str, Any]:
+    def _describe(self, outcome: FileOutcome) -> dict[str, Any]:
         source, output = outcome.task.source, outcome.task.output or self.request.output
         return {
             "input": str(source or STANDARD_STREAM),

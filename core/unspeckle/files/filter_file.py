@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from unspeckle.cores import available_cores
 from unspeckle.files.formats import registry as formats
-from unspeckle.files.formats.registry import MAX_PIXELS
+from unspeckle.files.formats.registry import DEFAULT_MAX_PIXELS
 from unspeckle.files.masks import read_area
-from unspeckle.files.process import FileReport, Recipe, process
-from unspeckle.parameters import CLEAN, DESPECKLE, MASK
+from unspeckle.files.process import process
+from unspeckle.files.recipe import FileReport, Recipe
+from unspeckle.parameters import CLEAN, DESPECKLE, MASK, Filter
 
 FILE_FILTERS = {declared.name: declared for declared in (CLEAN, DESPECKLE, MASK)}
 
@@ -28,7 +29,7 @@ def filter_file(
     dry_run: bool = False,
     changes: str | os.PathLike[str] | None = None,
     protect: str | os.PathLike[str] | ArrayLike | None = None,
-    max_pixels: int = MAX_PIXELS,
+    max_pixels: int = DEFAULT_MAX_PIXELS,
     **settings: Any,
 ) -> FileReport:
     """Filter every page or frame of an image file, and keep all else in it.
@@ -61,13 +62,21 @@ def filter_file(
         protect = read_area(Path(protect), max_pixels)
     recipe = Recipe(
         FILE_FILTERS[filter],
-        settings,
+        _check_settings(FILE_FILTERS[filter], settings),
         formats.named_format(format, output),
         overwrite,
         in_place,
         dry_run,
         None if protect is None else ~np.asarray(protect, bool),
-        max_pixels,
-        available_cores(),
+        max_pixels=max_pixels,
+        threads=available_cores(),
     )
     return process(recipe, Path(source), output, None if changes is None else Path(changes))
+
+
+def _check_settings(declared: Filter, settings: dict[str, Any]) -> dict[str, Any]:
+    """Before the file is opened, so that it is not blamed for them."""
+    known = {parameter.name: parameter.check for parameter in declared.parameters}
+    if unknown := settings.keys() - known.keys() - {"ignore"}:
+        raise TypeError(f"{declared.name} has no setting {min(unknown)!r}; it has {', '.join(known)}")
+    return {name: known[name](value) if name in known else value for name, value in settings.items()}

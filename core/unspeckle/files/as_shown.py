@@ -11,7 +11,7 @@ import numpy as np
 from unspeckle.arrays import Array
 from unspeckle.files.metadata import is_linear, orientation
 from unspeckle.files.page import Page
-from unspeckle.files.samples import full_scale, rescale, with_channel_axis, without_lone_channel
+from unspeckle.files.samples import rescale, top_value, with_channel_axis, without_lone_channel
 
 # For each EXIF orientation: whether to swap the axes, and which to mirror after that.
 _TURNS = {
@@ -26,7 +26,7 @@ _TURNS = {
 }
 
 
-class View(NamedTuple):
+class ShownPage(NamedTuple):
     pixels: Array
     # The filters' layout keywords.
     layout: dict[str, Any]
@@ -61,19 +61,19 @@ def plain_pixels(page: Page) -> Array:
     """At full scale, with straight alpha in place of a colour key or premultiplied colours."""
     pixels = page.pixels
     if page.maximum:
-        pixels = rescale(pixels, page.maximum, full_scale(pixels.dtype))
+        pixels = rescale(pixels, page.maximum, top_value(pixels.dtype))
     if page.key:
         opaque = (with_channel_axis(page.pixels) != page.key).any(axis=2)
-        pixels = np.dstack([pixels, opaque * pixels.dtype.type(full_scale(pixels.dtype))])
+        pixels = np.dstack([pixels, opaque * pixels.dtype.type(top_value(pixels.dtype))])
     if page.premultiplied:
-        alpha = pixels[..., -1:] / np.float64(full_scale(pixels.dtype))
+        alpha = pixels[..., -1:] / np.float64(top_value(pixels.dtype))
         pixels = _with_colours(pixels, pixels[..., :-1] / np.where(alpha > 0, alpha, 1))
     return pixels
 
 
 def _stored_pixels(pixels: Array, page: Page) -> Array:
     """The inverse of `plain_pixels`, on (N, C) pixels."""
-    white = full_scale(pixels.dtype)
+    white = top_value(pixels.dtype)
     if page.premultiplied:
         pixels = _with_colours(pixels, pixels[:, :-1] * (pixels[:, -1:] / np.float64(white)))
     stored = rescale(pixels, white, page.maximum) if page.maximum else pixels
@@ -88,11 +88,11 @@ def _stored_pixels(pixels: Array, page: Page) -> Array:
 def _with_colours(pixels: Array, colours: Array) -> Array:
     result = pixels.copy()
     whole = pixels.dtype.kind != "f"
-    result[..., :-1] = np.rint(colours).clip(0, full_scale(pixels.dtype)) if whole else colours
+    result[..., :-1] = np.rint(colours).clip(0, top_value(pixels.dtype)) if whole else colours
     return result
 
 
-def view(page: Page, labels: bool = False) -> View:
+def as_shown(page: Page, labels: bool = False) -> ShownPage:
     """With `labels`, values are names, and so are left as they are stored."""
     layout = {
         "palette": page.palette,
@@ -105,7 +105,7 @@ def view(page: Page, labels: bool = False) -> View:
         pixels, layout["palette"] = page.pixels == white, None
     else:
         pixels = plain_pixels(page)
-    return View(upright(pixels, page), layout)
+    return ShownPage(upright(pixels, page), layout)
 
 
 def put_back(page: Page, before: Array, after: Array, labels: bool = False) -> Page:

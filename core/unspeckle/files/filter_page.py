@@ -1,0 +1,90 @@
+"""One page through a filter."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import unspeckle
+from unspeckle.arrays import Array
+from unspeckle.files.as_shown import ShownPage, as_shown, put_back, upright
+from unspeckle.files.errors import FilterError, ImageError
+from unspeckle.files.masks import check_same_size
+from unspeckle.files.no_data import holds_value
+from unspeckle.files.page import Page
+from unspeckle.files.recipe import PageReport, Recipe
+from unspeckle.files.samples import with_channel_axis
+from unspeckle.parameters import MASK, Filter
+
+_loading = threading.Lock()
+
+
+class FilteredPage(NamedTuple):
+    page: Page
+    report: PageReport
+    # The (H, W, 3) picture of changes, if it was asked for.
+    drawing: Array | None
+
+
+def load_filter(declared: Filter) -> Callable[..., Array]:
+    """Numba's import cannot be entered by two threads at once, so all wait here for the first."""
+    with _loading:
+        return _load_filter(declared)
+
+
+@cache
+def _load_filter(declared: Filter) -> Callable[..., Array]:
+    import_module("unspeckle._picture.changes")
+    function: Callable[..., Array] = getattr(unspeckle, declared.function)
+    return function
+
+
+def filter_page(recipe: Recipe, page: Page, *, draw: bool = False) -> FilteredPage:
+    before, layout = shown = as_shown(page, recipe.labels)
+    if recipe.where is not None:
+        check_same_size("the protected area's mask", recipe.where, before)
+    try:
+        after, report = _run_filter(recipe, shown._replace(pixels=_mask_no_data(before, page, recipe.ignore)))
+    except (TypeError, ValueError) as error:  # The settings are checked, so it is this kind of picture.
+        raise ImageError(str(error)) from error
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise FilterError from error
+    from unspeckle._picture.changes import count_changes, draw_changes
+
+    page = put_back(page, before, np.ma.getdata(after), recipe.labels)
+    # Count what the file will hold: a change can round away at a low depth.
+    after = as_shown(page, recipe.labels).pixels
+    report = report._replace(**count_changes(before, after)._asdict())
+    return FilteredPage(page, report, draw_changes(before, after, **layout) if draw else None)
+
+
+def _mask_no_data(shown: Array, page: Page, ignore: tuple[float, ...]) -> Array:
+    missing = page.no_data
+    if ignore:
+        ignored = holds_value(page.pixels, ignore)
+        missing = ignored if missing is None else missing | ignored
+    if missing is None or not missing.any():
+        return shown
+    mask = np.broadcast_to(upright(missing, page)[..., None], with_channel_axis(shown).shape)
+    return np.ma.MaskedArray(shown, mask.reshape(shown.shape))
+
+
+def _run_filter(recipe: Recipe, shown: ShownPage) -> tuple[Array, PageReport]:
+    function, settings, report = load_filter(recipe.filter), recipe.settings, PageReport()
+    if recipe.filter is MASK:
+        settings, report = _resolve_mask(shown, settings)
+    return function(shown.pixels, **settings, **shown.layout, where=recipe.where), report
+
+
+def _resolve_mask(shown: ShownPage, settings: dict[str, Any]) -> tuple[dict[str, Any], PageReport]:
+    """Files, unlike arrays, default to "auto", so the choice has to be reported."""
+    from unspeckle._mask.thresholding import describe_mask
+
+    asked = {name: settings.get(name, "auto") for name in ("foreground", "channel")}
+    choice = describe_mask(shown.pixels, **asked, **shown.layout)
+    return settings | choice._asdict(), PageReport(foreground=choice.objects)
