@@ -13,6 +13,9 @@ if MYPY:
     # A Filter or a Parameter of unspeckle.parameters, as the installer wrote it.
     Declared = dict[str, Any]
 
+# The manual's folder, beside the plug-in's script, and the name of its page for GIMP.
+HELP_FOLDER = "help"
+HELP_ID = "unspeckle"
 # The filter that works on the selection itself, not on drawables.
 SELECTION = "selection"
 OUTPUT = {
