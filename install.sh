@@ -105,7 +105,7 @@ fi
 copy=$(mktemp -d)
 trap 'rm -rf -- "$copy"' EXIT
 trap 'exit 130' HUP INT TERM
-(cd "$checkout" && cp -R pyproject.toml README.md core gimp_plugin "$copy")
+(cd "$checkout" && cp -R pyproject.toml README.md core docs gimp_plugin "$copy")
 chmod -R u+w "$copy"
 
 # Where the newest release has no wheel for this machine, take an older one rather than need a compiler.

@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from unspeckle.install.manual import manual_files
 from unspeckle.parameters import FILTERS
 
 # GIMP loads a plug-in only from a file named like its folder.
@@ -18,7 +19,7 @@ PACKAGE = "unspeckle_hosts"
 
 
 def host_files(gimp_major: int) -> dict[str, bytes]:
-    """The modules of the plug-in for GIMP 2 or 3, by their path in its folder."""
+    """The modules and help pages of the plug-in for GIMP 2 or 3, by their path in its folder."""
     host = f"{PACKAGE}/gimp{gimp_major}"
     modules = {
         # A Windows checkout may have added carriage returns, which break the #! line.
@@ -28,7 +29,7 @@ def host_files(gimp_major: int) -> dict[str, bytes]:
         if module.name.endswith(".py")
     }
     modules[ENTRY] = modules.pop(f"{host}/entry.py")
-    return modules
+    return modules | manual_files() if gimp_major == 3 else modules
 
 
 def describe_filters() -> list[dict[str, Any]]:
@@ -105,12 +106,12 @@ def is_current(plugin_dir: Path, *, gimp_major: int) -> bool:
 
 def _our_files(plugin_dir: Path) -> set[str]:
     if manifest := read_manifest(plugin_dir):
-        return {name for name in manifest["files"] if re.fullmatch(r"(\w+/)*\w+\.py", name)}
+        return {name for name in manifest["files"] if re.fullmatch(r"(\w+/)*[\w-]+\.\w+", name)}
     return {*host_files(2), *host_files(3)} if is_installed(plugin_dir) else set()
 
 
 def _remove(folder: Path, names: set[str]) -> None:
-    """Remove modules, their bytecode, and the subfolders that this empties."""
+    """Remove files, their bytecode, and the subfolders that this empties."""
     for name in names:
         module = folder / name
         # Python 2 leaves bytecode beside a module, Python 3 in a folder of its own.
