@@ -10,6 +10,12 @@ if ! cmp -s pyproject.toml .venv/installed-from.toml; then
 fi
 export PATH="$PWD/.venv/bin:$PATH"
 
+# The tests of PDF and JPEG check results with other people's programs.
+if ! type qpdf pdftoppm jpegtran >/dev/null 2>&1 && [ "$(id -u)" = 0 ] && type apt-get >/dev/null 2>&1; then
+    apt-get update -qq || true
+    apt-get install -qy --no-install-recommends libjpeg-turbo-progs poppler-utils qpdf
+fi
+
 if [ $# -gt 0 ]; then
     exec pytest "$@"
 fi
