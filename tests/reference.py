@@ -54,16 +54,20 @@ def despeckle(
     noise_removal=1,
     connectivity=8,
     labels=False,
-    ignore=None,
+    max_size=0,
+    no_data=None,
     palette=None,
     alpha=None,
     linear=False,
 ):
     result = np.atleast_3d(image).copy()
     alpha = result.shape[2] in (2, 4) if alpha is None else alpha
-    places = [at for at in np.ndindex(image.shape[:2]) if ignore is None or (result[at] != ignore).any()]
+    places = [at for at in np.ndindex(image.shape[:2]) if no_data is None or not no_data[at]]
     colours = {at: colour for at in places if (colour := _colour(result[at], palette, alpha, linear))}
-    for k in range(level):
+    sizes = [2**k for k in range(level)]
+    if max_size:
+        sizes = [2**k for k in range(20) if 2**k < max_size] + [max_size]
+    for k, largest in enumerate(sizes):
         tolerance = int(255 * noise_removal / (1 + adaptive_tightness * k))
         visited = set()
         for seed in list(colours):
@@ -73,7 +77,7 @@ def despeckle(
             visited |= region
             beside = [(y + dy, x + dx) for y, x in region for dy, dx in EDGES]
             beside = [at for at in beside if at in colours and colours[at] != colours[seed]]
-            if len(region) > 2**k or not beside:
+            if len(region) > largest or not beside:
                 continue
             if labels:
                 borders = Counter(colours[at] for at in beside)

@@ -17,6 +17,13 @@ def blotches(rng, values, shape=None):
     )
 
 
+def speckled(seed=0):
+    image = np.full((90, 130), 255, np.uint8)
+    image[20:70:12, 10:120] = image[21:70:12, 10:120] = image[22:70:12, 10:120] = image[30:60, 40:46] = 0
+    image[np.random.default_rng(seed).random(image.shape) < 0.004] ^= 255
+    return image
+
+
 def flat_art(rng, dtype, channels, alpha=None):
     """A few colours, made of few sample values so that distances tie. With alpha, some are transparent."""
     dtype = np.dtype(dtype)

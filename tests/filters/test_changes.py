@@ -3,7 +3,7 @@ import pytest
 
 from tests.assertions import assert_identical
 from tests.filters.pictures import flat_art
-from unspeckle._picture.changes import FILLED, REMOVED, changed_pixels, count_changes, draw_changes
+from unspeckle._picture.changes import DOUBTFUL, FILLED, REMOVED, changed_pixels, count_changes, draw_changes
 from unspeckle._picture.display import to_display
 
 
@@ -36,6 +36,22 @@ def test_removed_and_filled_are_told_apart_on_either_paper(negative):
     ring, inside = drawing[40, 61].astype(int), drawing[40, 58]
     assert ring[2] > ring[0] + 100
     assert len(set(inside)) == 1
+
+
+@pytest.mark.parametrize(("background", "negative"), [("dark", 0), ("light", 255)])
+def test_a_named_background_counts_however_little_of_it_there_is(background, negative):
+    drawing = draw_changes(*(image ^ negative for image in page_before_and_after()), background=background)
+    assert (tuple(drawing[10, 10]), tuple(drawing[40, 55])) == (FILLED, REMOVED)
+
+
+def test_doubtful_pixels_are_ringed_in_their_own_colour():
+    doubtful = np.zeros((60, 80), bool)
+    doubtful[10, 50] = True
+    drawing = draw_changes(*page_before_and_after(), doubtful=doubtful)
+    assert (tuple(drawing[10, 50]), tuple(drawing[10, 10])) == (DOUBTFUL, REMOVED)
+    assert drawing[10, 56].argmax() == 1
+    part = draw_changes(*page_before_and_after(), doubtful=doubtful, window=(53, 8, 9, 9))
+    assert_identical(part, drawing[8:17, 53:62])
 
 
 @pytest.mark.parametrize("window", [(0, 0, 9, 9), (14, 3, 39, 40), (58, 38, 22, 22), (3, 3, 1, 1)])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.assertions import assert_identical
-from tests.filters.pictures import blotches
+from tests.filters.pictures import blotches, speckled
 from unspeckle import (
     clean,
     clean_selection,
@@ -27,13 +27,6 @@ FILTERS = [*DIALOG_FILTERS, remove_holes, remove_spots]
 each_filter = pytest.mark.parametrize("function", FILTERS)
 
 
-def speckled(seed=0):
-    image = np.full((90, 130), 255, np.uint8)
-    image[20:70:12, 10:120] = image[21:70:12, 10:120] = image[22:70:12, 10:120] = image[30:60, 40:46] = 0
-    image[np.random.default_rng(seed).random(image.shape) < 0.004] ^= 255
-    return image
-
-
 @each_filter
 def test_the_layout_in_memory_does_not_matter(function):
     image = speckled()
@@ -44,9 +37,10 @@ def test_the_layout_in_memory_does_not_matter(function):
     for same in np.asfortranarray(image), image.repeat(2, 1)[:, ::2], image[::-1].copy()[::-1], read_only:
         assert_identical(function(same), expected)
     assert_identical(function(image[..., None]), expected[..., None])
-    assert_identical(function(image.astype(">u2") * 257).astype(np.uint8), expected)
-    assert function(image.astype(">f4") / 255).dtype == np.float32
-    assert function((image / 255).astype(">f4")).dtype == ">f4"
+    # Arithmetic gives native bytes, so the swap comes last; and the two bytes of a sample differ.
+    deep, deep_expected = ((side * np.uint16(256)).astype(">u2") for side in (image, expected))
+    assert_identical(function(deep), deep_expected)
+    assert_identical(function((image / 255).astype(">f4")), (expected / 255).astype(">f4"))
 
 
 @each_filter
@@ -92,8 +86,9 @@ def test_a_bad_image_is_refused(function, image, error, message):
         (despeckle, {"noise_removal": np.nan}, "from 0 to 1"),
         (despeckle, {"adaptive_tightness": "1"}, "from 0 to 8"),
         (despeckle, {"connectivity": 6}, "one of 8, 4"),
-        (despeckle, {"ignore": 3}, "needs labels=True"),
-        (despeckle, {"labels": True, "ignore": [1, 2]}, "one label"),
+        (despeckle, {"max_size": -1}, "max_size must be a whole number from 0"),
+        (despeckle, {"ignore": "nan"}, "ignore must be a number"),
+        (denoise_mask, {"ignore": [[1, 2]]}, "ignore must be a number"),
         (despeckle, {"alpha": True}, "2 or 4 channels"),
         (despeckle, {"palette": [(0, 0, 0)]}, "indices must be 0 to 0"),
         (despeckle, {"palette": np.zeros((256, 3))}, "whole numbers from 0 to 255"),

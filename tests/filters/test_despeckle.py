@@ -42,13 +42,43 @@ def test_indices_with_alpha_equal_the_reference():
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.int64, np.float32])
-@pytest.mark.parametrize("ignore", [None, 2])
+@pytest.mark.parametrize("ignore", [(), 2, (0, 3)])
 def test_labels_equal_the_reference(dtype, ignore):
     rng = np.random.default_rng(1)
     for _ in range(15):
-        assert_equals_reference(
-            blotches(rng, 5).astype(dtype), labels=True, ignore=ignore, **despeckle_settings(rng)
+        image, options = blotches(rng, 5).astype(dtype), {"labels": True, **despeckle_settings(rng)}
+        expected = reference.despeckle(image, no_data=np.isin(image, ignore), **options)
+        assert_identical(despeckle(image, ignore=ignore, **options), expected)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_masked_arrays_equal_the_reference(dtype, channels):
+    rng = np.random.default_rng(channels)
+    for _ in range(5):
+        image, options = flat_art(rng, dtype, channels), despeckle_settings(rng)
+        no_data = blotches(rng, 4, image.shape[:2]) == 0
+        masked = np.ma.array(image, mask=np.dstack([no_data] * channels).reshape(image.shape))
+        assert_identical(
+            despeckle(masked, **options).data, reference.despeckle(image, no_data=no_data, **options)
         )
+
+
+@pytest.mark.parametrize("max_size", [1, 2, 3, 5, 8, 37])
+def test_max_size_replaces_the_level(max_size):
+    image = np.zeros((5, 100), bool)
+    image[1, 1 : 1 + max_size] = image[3, 1 : 2 + max_size] = True
+    for level in 0, 3, 9:
+        assert despeckle(image, level=level, max_size=max_size).sum(axis=1).tolist() == [
+            0,
+            0,
+            0,
+            max_size + 1,
+            0,
+        ]
+    rng = np.random.default_rng(max_size)
+    for _ in range(5):
+        assert_equals_reference(flat_art(rng, np.uint8, 3), max_size=max_size, **despeckle_settings(rng))
 
 
 def test_a_label_joins_the_longest_border_not_the_nearest_number():

@@ -38,14 +38,21 @@ class Runs(NamedTuple):
     colour: Array
 
 
-def find_runs(pixels: Array) -> Runs:
-    """Find the runs of a non-empty, contiguous (H, W) or (H, W, channels) array of any dtype."""
+def find_runs(pixels: Array, no_data: Array | None = None) -> Runs:
+    """Find the runs of a non-empty, contiguous (H, W) or (H, W, channels) array of any dtype.
+
+    Runs also end where contiguous (H, W) bool `no_data` changes, so that `withdraw_runs` can follow.
+    """
     height, width = pixels.shape[:2]
     data, depth = flat_bytes(pixels)
     words_per_row = width // 64 + 1
     begins = np.empty((height + 2) * words_per_row + 1, np.int64)
     before = np.empty(len(begins), np.int32)
     in_halves(partial(_flag_beginnings, data, depth, width, begins), height, work=len(data))
+    if no_data is not None:
+        edges = np.zeros_like(begins)
+        _flag_beginnings(*flat_bytes(no_data), width, edges, 0, height)
+        begins |= edges
     count = _count_runs(words_per_row, begins, before)
     start, colour = np.empty(count + 1, np.uint32), np.empty(count, np.uint32)
     runs = Runs(height, width, 64 * words_per_row, begins, before, start, colour)
@@ -157,6 +164,16 @@ def mark_margins(runs: Runs) -> None:
     runs.colour[-1] = NO_COLOUR
     for y in range(runs.height + 1):
         runs.colour[first_run(runs, y) - 1] = NO_COLOUR
+
+
+@kernel
+def withdraw_runs(runs: Runs, no_data: Array) -> None:
+    """Give NO_COLOUR to the runs whose pixels are set in the flat bytes `no_data`."""
+    for y in range(runs.height):
+        shift = y * runs.width - (y + 1) * runs.stride
+        for run in range(first_run(runs, y), first_run(runs, y + 1) - 1):
+            if no_data[at(start_of(runs, run) + shift)]:
+                runs.colour[at(run)] = NO_COLOUR
 
 
 @kernel

@@ -5,12 +5,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from unspeckle._compiled.runs import NO_COLOUR, Runs, list_first_pixels, mark_margins
 from unspeckle._despeckle import colour_distance as colours
 from unspeckle._despeckle.colour_distance import TRANSPARENT, Metric, number_colours
 from unspeckle._picture.checks import Picture, full_scale, no_full_scale, palette_colours, srgb_curve
+from unspeckle._picture.no_data import find_nans
 from unspeckle.arrays import Array
 
 _NO_TABLE = np.empty((0, 0))
@@ -54,13 +54,13 @@ def number_by_colour(picture: Picture, runs: Runs) -> Scale:
     return _packed_scale(channels, alpha=picture.alpha)
 
 
-def number_by_label(picture: Picture, runs: Runs, ignore: ArrayLike | None) -> Scale:
+def number_by_label(picture: Picture, runs: Runs) -> Scale:
     """Replace `runs.colour` by small numbers, one for each label."""
     if picture.pixels.dtype == np.uint8 and picture.pixels.shape[2] == 1:
         labels = _all_pixels(1)
     else:
         labels = _number_distinct_pixels(picture, runs)
-    _withdraw(runs, labels, ignore)
+    _withdraw_nans(runs, labels)
     return Scale(Metric(colours.LABELS, 0, np.empty((len(labels), 0))), None)
 
 
@@ -87,15 +87,10 @@ def _look_up(runs: Runs, numbers: Array) -> None:
     mark_margins(runs)
 
 
-def _withdraw(runs: Runs, samples: Array, ignore: ArrayLike | None = None) -> None:
-    """Keep the colours with a NaN, and the ignored one, from being taken or given."""
-    unusable = np.zeros(len(samples), bool)
-    if samples.dtype.kind == "f":
-        unusable[np.flatnonzero(np.isnan(samples)) // samples.shape[1]] = True
-    if ignore is not None:
-        unusable |= (samples == ignore).all(axis=1)
-    if unusable.any():
-        _look_up(runs, np.where(unusable, np.uint32(NO_COLOUR), np.arange(len(unusable), dtype=np.uint32)))
+def _withdraw_nans(runs: Runs, samples: Array) -> None:
+    """Keep the colours with a NaN from being taken or given."""
+    if (nans := find_nans(samples[None])) is not None:
+        _look_up(runs, np.where(nans[0], np.uint32(NO_COLOUR), np.arange(len(samples), dtype=np.uint32)))
 
 
 def _number_distinct_pixels(picture: Picture, runs: Runs) -> Array:
@@ -127,7 +122,7 @@ def _tabled_scale(picture: Picture, runs: Runs) -> Scale:
         raise no_full_scale(samples.dtype, "linear=True")
     with np.errstate(invalid="ignore"):
         table = samples.astype(np.float64)
-    _withdraw(runs, samples)
+    _withdraw_nans(runs, samples)
     exact = samples.dtype.kind == "u" and samples.itemsize <= 2
     colour, opacity = table[:, :channels], table[:, channels:]
     if white is not None and picture.linear:

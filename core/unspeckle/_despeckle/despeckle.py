@@ -4,16 +4,22 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from unspeckle._compiled.runs import find_runs
+from unspeckle._compiled.runs import find_runs, flat_bytes, withdraw_runs
 from unspeckle._despeckle.colour_numbers import number_by_colour, number_by_label
 from unspeckle._despeckle.passes import merge_regions
 from unspeckle._picture.checks import Picture, check_picture, full_scale, no_full_scale
 from unspeckle._picture.where import check_where, confine
 from unspeckle.arrays import Array
-from unspeckle.parameters import ADAPTIVE_TIGHTNESS, CONNECTIVITY, LABELS, LEVEL, NOISE_REMOVAL
+from unspeckle.parameters import (
+    ADAPTIVE_TIGHTNESS,
+    CONNECTIVITY,
+    DESPECKLE_MAX_SIZE,
+    LABELS,
+    LEVEL,
+    NOISE_REMOVAL,
+)
 
 
 class Pass(NamedTuple):
@@ -31,6 +37,7 @@ def despeckle(
     noise_removal: float = NOISE_REMOVAL.default,
     connectivity: int = CONNECTIVITY.default,
     labels: bool = LABELS.default,
+    max_size: int = DESPECKLE_MAX_SIZE.default,
     ignore: ArrayLike | None = None,
     palette: ArrayLike | None = None,
     alpha: bool | None = None,
@@ -45,6 +52,7 @@ def despeckle(
     Parameters
     ----------
     image : (height, width) or (height, width, 1 to 4) array of bools, integers or floats
+        Masked pixels, and those with a NaN, neither change nor spread. A Pillow image brings its palette.
     level : 0 to 20
         Regions of up to ``2 ** (level - 1)`` pixels go.
     adaptive_tightness : 0 to 8
@@ -56,8 +64,10 @@ def despeckle(
     labels : bool
         Values name classes: a speck joins the one with which it shares the longest border.
         Colour distance, and so tightness and noise removal, play no part.
-    ignore : a label, optional
-        It is neither changed nor spread.
+    max_size : 0 to 1,000,000
+        Above 0, regions of up to exactly this many pixels go, and `level` plays no part.
+    ignore : a value or colour, or a list of them, optional
+        It means "no data": such pixels neither change nor spread.
     palette : (colours, 3 or 4) array of 0 to 255, optional
         The image holds indices into it.
     alpha : bool, optional
@@ -78,37 +88,32 @@ def despeckle(
            [0, 0, 0, 9],
            [0, 0, 0, 9]])
     """
-    passes = plan_passes(level, adaptive_tightness, noise_removal)
+    passes = plan_passes(level, adaptive_tightness, noise_removal, max_size)
     connectivity, labels = CONNECTIVITY.check(connectivity), LABELS.check(labels)
-    picture = check_picture(image, palette, alpha, linear)
+    picture = check_picture(image, palette, alpha, linear, ignore)
     coverage = check_where(where, picture)
-    if ignore is not None:
-        _check_ignore(ignore, labels, picture)
     if labels:
         picture = picture._replace(palette=None)
-    result = run_passes(picture, passes, connectivity=connectivity, labels=labels, ignore=ignore)
+    result = run_passes(picture, passes, connectivity=connectivity, labels=labels)
     return picture.as_given(confine(result, picture, coverage, blend=not labels))
 
 
-def plan_passes(level: int, adaptive_tightness: float, noise_removal: float) -> Sequence[Pass]:
+def plan_passes(
+    level: int, adaptive_tightness: float, noise_removal: float, max_size: int = 0
+) -> Sequence[Pass]:
     """Return what each pass of these settings removes."""
     tightness, removal = ADAPTIVE_TIGHTNESS.check(adaptive_tightness), NOISE_REMOVAL.check(noise_removal)
-    return _passes(LEVEL.check(level), tightness, removal)
+    by_level = 2 ** LEVEL.check(level) // 2
+    return _passes(DESPECKLE_MAX_SIZE.check(max_size) or by_level, tightness, removal)
 
 
 @functools.lru_cache
-def _passes(level: int, tightness: float, removal: float) -> tuple[Pass, ...]:
-    return tuple(Pass(2**k, int(255 * removal / (1 + tightness * k))) for k in range(level))
+def _passes(largest: int, tightness: float, removal: float) -> tuple[Pass, ...]:
+    count = (largest - 1).bit_length() + 1 if largest else 0
+    return tuple(Pass(min(2**k, largest), int(255 * removal / (1 + tightness * k))) for k in range(count))
 
 
-def run_passes(
-    picture: Picture,
-    passes: Sequence[Pass],
-    *,
-    connectivity: int,
-    labels: bool = False,
-    ignore: ArrayLike | None = None,
-) -> Array:
+def run_passes(picture: Picture, passes: Sequence[Pass], *, connectivity: int, labels: bool = False) -> Array:
     """Return the picture's pixels after any list of passes."""
     pixels = picture.pixels
     unknown_white = picture.palette is None and full_scale(pixels.dtype) is None
@@ -118,15 +123,9 @@ def run_passes(
         return pixels.copy()
     # A column has the same raster order as a row, and as a row it needs no margin for each pixel.
     laid_out = pixels.reshape(1, -1, pixels.shape[2]) if pixels.shape[1] == 1 else pixels
-    runs = find_runs(laid_out)
-    scale = number_by_label(picture, runs, ignore) if labels else number_by_colour(picture, runs)
+    runs = find_runs(laid_out, picture.withheld)
+    scale = number_by_label(picture, runs) if labels else number_by_colour(picture, runs)
+    if picture.withheld is not None:
+        withdraw_runs(runs, flat_bytes(picture.withheld)[0])
     limits = [(largest, scale.limit(tolerance)) for largest, tolerance in passes]
     return merge_regions(pixels, runs, scale.metric, limits, connectivity=connectivity)
-
-
-def _check_ignore(ignore: ArrayLike, labels: bool, picture: Picture) -> None:
-    if not labels:
-        raise ValueError("ignore names a label, so it needs labels=True")
-    label = np.asarray(ignore)
-    if label.dtype.kind not in "buif" or label.shape not in ((), picture.pixels.shape[2:]):
-        raise ValueError(f"ignore must be one label: a number, or one for each channel; not {ignore!r}")

@@ -48,6 +48,7 @@ def denoise_mask(
     border: str = BORDER.default,
     foreground: str = "light",
     channel: str = CHANNEL.default,
+    ignore: ArrayLike | None = None,
     palette: ArrayLike | None = None,
     alpha: bool | None = None,
     linear: bool = False,
@@ -77,7 +78,7 @@ def denoise_mask(
         With "auto", the tone that holds most of the border is the background.
     channel : "auto", "tone" or "alpha"
         With "auto", alpha is the mask if it lies on both sides of one half.
-    palette, alpha, linear, where
+    ignore, palette, alpha, linear, where
         As in `despeckle`.
 
     Returns
@@ -96,17 +97,24 @@ def denoise_mask(
     holes, spots = HOLE_THRESHOLD.check(hole_threshold), SPOT_THRESHOLD.check(spot_threshold)
     rounds, curvature = MAX_ITERATIONS.check(max_iterations), CURVATURE.check(curvature)
     reach, holes_first = _reach_of(border), ORDER.check(order) == "holes-first"
-    picture = check_picture(mask, palette, alpha, linear)
+    picture = check_picture(mask, palette, alpha, linear, ignore)
     coverage = check_where(where, picture)
     read = threshold_mask(picture, foreground, channel)
     if not picture.pixels.size:
         return picture.as_given(picture.pixels.copy())
-    light = run_passes(check_picture(read.light), passes, connectivity=4)[..., 0] if passes else read.light
+    two_tones = check_picture(read.light)._replace(withheld=read.picture.withheld)
+    light = run_passes(two_tones, passes, connectivity=4)[..., 0] if passes else read.light
     light_objects = read.choice.foreground == "light"
     steps = [_Step(not light_objects, holes, reach), _Step(light_objects, spots, 0)]
     result = light if passes else np.empty_like(light)
-    _flip(light, steps if holes_first else steps[::-1], curvature, rounds, read.on, result)
-    return picture.as_given(confine(write_back(read, result), picture, coverage))
+    steps = steps if holes_first else steps[::-1]
+    # No data changes sides between the steps. Without any, the mask can stay packed.
+    for together in [steps] if read.picture.withheld is None else [steps[:1], steps[1:]]:
+        _flip(
+            read.with_no_data_as(together[0].from_light, light), together, curvature, rounds, read.on, result
+        )
+        light = result
+    return picture.as_given(confine(write_back(read, result, picture), picture, coverage))
 
 
 def remove_holes(
@@ -185,11 +193,14 @@ def height_field(
     read = threshold_mask(check_picture(mask), foreground, CHANNEL.default)
     heights = np.empty(read.light.shape)
     if heights.size:
-        rows, columns = make_planes(read.light)
         for tone in "light", "dark":
+            rows, columns = make_planes(read.with_no_data_as(tone == "light", read.light))
+            if tone == "dark":
+                invert(rows, columns)
             measure_heights(rows, columns, 0 if tone == read.choice.foreground else reach, curvature, heights)
-            invert(rows, columns)
-    return heights
+    if read.picture.masked is None:
+        return heights
+    return np.ma.MaskedArray(heights, read.picture.withheld is not None and read.picture.withheld.copy())
 
 
 def _reach_of(border: str) -> int:

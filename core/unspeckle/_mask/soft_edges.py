@@ -28,13 +28,13 @@ class _Canvas(NamedTuple):
 
 
 def plan_repaint(
-    tones: Array, sides: Array, flipped: Array, ordinary: tuple[int, int], barred: Array
+    tones: Array, sides: Array, flipped: Array, ordinary: tuple[int, int], barred: Array | None
 ) -> tuple[Array, Array]:
     """Return the pixels to repaint, being the flipped ones and their halos, and the source of each.
 
     `ordinary` holds the lightest tone that is plain background, and the darkest that is plain foreground.
     Where a flipped area touches no kept pixel of its new side, its source is -1.
-    `barred` pixels are neither repainted nor a source.
+    The pixels that `barred` flags are neither repainted nor a source.
     """
     canvas = _Canvas(
         tones.shape[0],
@@ -44,8 +44,9 @@ def plan_repaint(
         np.zeros(tones.size, np.uint8),
         (255 - ordinary[0], ordinary[1]),
     )
-    canvas.states[barred] = _BARRED
-    flipped = flipped[canvas.states[flipped] == _KEPT]
+    if barred is not None:
+        canvas.states[barred.reshape(-1)] = _BARRED
+        flipped = flipped[canvas.states[flipped] == _KEPT]
     # Only the entries in use are ever touched.
     targets, queue, sources = (np.empty(tones.size, np.int32) for _ in range(3))
     targets[: len(flipped)] = flipped

@@ -9,6 +9,7 @@ from unspeckle._compiled.jit import frozen
 from unspeckle._mask.soft_edges import plan_repaint
 from unspeckle._picture.checks import Picture, check_picture, full_scale
 from unspeckle._picture.differences import list_differences
+from unspeckle._picture.levels import at_full_scale
 from unspeckle._picture.lightness import opacity_of, tone_of
 from unspeckle._picture.luma import survey
 from unspeckle.arrays import Array
@@ -30,6 +31,7 @@ class MaskChoice(NamedTuple):
 
 
 class Mask(NamedTuple):
+    # Pixels that hold no data are `withheld` in it, and show some other pixel's value.
     picture: Picture
     choice: MaskChoice
     # (H, W) uint8: `on` where the picture is light, and 0 where it is dark.
@@ -37,6 +39,11 @@ class Mask(NamedTuple):
     on: int
     # What was thresholded; None if the picture holds only zero and one other value.
     tones: Array | None
+
+    def with_no_data_as(self, side: bool, light: Array) -> Array:
+        """No data counts as the side that is being removed, so that it never makes a pixel flip."""
+        no_data = self.picture.withheld
+        return light if no_data is None else np.where(no_data, np.uint8(self.on * side), light)
 
 
 def describe_mask(
@@ -61,30 +68,38 @@ def read_mask(
     alpha: bool | None = None,
     linear: bool = False,
 ) -> Array:
-    """Return an (H, W) bool array that is True on the picture's foreground."""
+    """Return an (H, W) bool array that is True on the foreground, and masked where there is no data."""
     read = threshold_mask(check_picture(mask, palette, alpha, linear), foreground, channel)
     found: Array = read.light != 0 if read.choice.foreground == "light" else read.light == 0
-    return found
+    return found if read.picture.withheld is None else np.ma.MaskedArray(found, read.picture.withheld)
 
 
 def threshold_mask(picture: Picture, foreground: str, channel: str) -> Mask:
     """Cut the picture halfway between its darkest and its lightest tone."""
     foreground, channel = FOREGROUND.check(foreground), CHANNEL.check(channel)
+    picture = _cover_no_data(picture)
     two_valued = _two_valued(picture) if channel != "alpha" else None
     if two_valued is not None:
         (light, on), channel, tones = two_valued, "tone", None
     else:
-        tones, channel = _choose_tones(_on_known_scale(picture), channel)
+        tones, channel = _choose_tones(at_full_scale(_on_known_scale(picture)), channel)
         darkest, _, lightest = survey(frozen(tones.reshape(-1)))
         halfway = (darkest + lightest + 1) // 2 if darkest < lightest else 128
         light, on = (tones >= halfway).view(np.uint8), 1
     if foreground == "auto":
-        foreground = "dark" if channel == "tone" and _has_light_border(light) else "light"
+        foreground = "dark" if channel == "tone" and _has_light_border(light, picture.withheld) else "light"
     return Mask(picture, MaskChoice(channel, foreground), light, on, tones)
 
 
-def write_back(mask: Mask, light: Array) -> Array:
-    """Return the picture's pixels, changed to match `light`, a changed copy of `mask.light`."""
+def write_back(mask: Mask, light: Array, original: Picture) -> Array:
+    """Return the pixels of the picture that was read as `mask`, changed to match a changed `mask.light`."""
+    result = _repaint(mask, light)
+    if mask.picture.withheld is not None:
+        np.copyto(result, original.pixels, where=mask.picture.withheld[..., None])
+    return result
+
+
+def _repaint(mask: Mask, light: Array) -> Array:
     pixels = mask.picture.pixels
     if mask.tones is None and pixels.itemsize == 1:
         return light.view(pixels.dtype).reshape(pixels.shape)
@@ -96,18 +111,25 @@ def write_back(mask: Mask, light: Array) -> Array:
         value = old[mask.light.argmax(), 0] or full_scale(pixels.dtype) or 1
         new[flipped, 0] = np.where(light.reshape(-1)[flipped], value, 0)
         return result
-    nans = np.flatnonzero(np.isnan(old)) // old.shape[1] if old.dtype.kind == "f" else flipped[:0]
-    targets, sources = plan_repaint(mask.tones, light, flipped, _ordinary_tones(mask.tones, mask.light), nans)
+    ordinary = _ordinary_tones(mask.tones, mask)
+    targets, sources = plan_repaint(mask.tones, light, flipped, ordinary, mask.picture.withheld)
     stranded = sources < 0
     if stranded.any():
-        tones = mask.tones.flatten()
-        tones[nans] = 128
-        sources[stranded] = np.where(light.flat[targets[stranded]], tones.argmax(), tones.argmin())
-        sources[np.isin(sources, nans)] = targets[np.isin(sources, nans)]
+        sources[stranded] = np.where(light.flat[targets[stranded]], mask.tones.argmax(), mask.tones.argmin())
     # Alpha changes only where it is the mask.
     channels = slice(mask.picture.colour_channels if mask.choice.channel == "tone" else None)
     new[targets, channels] = old[sources, channels]
     return result
+
+
+def _cover_no_data(picture: Picture) -> Picture:
+    """Whatever lies under a mask must set neither the threshold nor the mask's two values."""
+    no_data = picture.no_data
+    if no_data is None:
+        return picture
+    pixels = picture.pixels.copy()
+    pixels[no_data] = 0 if no_data.all() else pixels.reshape(no_data.size, -1)[no_data.argmin()]
+    return picture._replace(pixels=pixels, withheld=no_data)
 
 
 def _two_valued(picture: Picture) -> tuple[Array, int] | None:
@@ -155,19 +177,25 @@ def _choose_tones(picture: Picture, channel: str) -> tuple[Array, str]:
         return opacity, "alpha"
     if channel == "alpha":
         raise ValueError("the mask is said to be in alpha, but the picture has no alpha: choose tone or auto")
-    return tone_of(picture), "tone"
+    return tone_of(picture, halves_up=True), "tone"
 
 
-def _has_light_border(light: Array) -> bool:
+def _has_light_border(light: Array, no_data: Array | None) -> bool:
+    if no_data is not None:
+        # The border is that of the data.
+        held = np.pad(~no_data, 1)
+        border = light[~no_data & ~(held[:-2, 1:-1] & held[2:, 1:-1] & held[1:-1, :-2] & held[1:-1, 2:])]
+        return bool(2 * np.count_nonzero(border) > border.size)
     inside = light[1:-1, 1:-1]
     sides = (light[0], light[-1], light[1:-1, 0], light[1:-1, -1]) if inside.size else (light,)
     return bool(2 * sum(map(np.count_nonzero, sides)) > light.size - inside.size)
 
 
-def _ordinary_tones(tones: Array, light: Array) -> tuple[int, int]:
+def _ordinary_tones(tones: Array, mask: Mask) -> tuple[int, int]:
     """How light plain dark pixels get, and how dark plain light ones: beyond that is soft edge."""
     sample = np.s_[:: tones.shape[0] // 256 + 1, :: tones.shape[1] // 256 + 1]
-    tones, dark = tones[sample], light[sample] == 0
+    held = ... if mask.picture.withheld is None else ~mask.picture.withheld[sample]
+    tones, dark = tones[sample][held], mask.light[sample][held] == 0
     return _top_of_grain(tones[dark]), 255 - _top_of_grain(255 - tones[~dark])
 
 

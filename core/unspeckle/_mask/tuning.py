@@ -47,7 +47,7 @@ def tune_mask(
     ----------
     noisy_masks, ideal_masks : a list of masks each, or one (height, width) array each
     ignore : likewise, optional
-        Pixels where it is not zero are left out of the score, which is the pooled F-measure.
+        Pixels where it is not zero, and masked ones, are left out of the score: the pooled F-measure.
     foreground : "light", "dark" or "auto"
         "auto" is decided on the first ideal mask.
 
@@ -86,8 +86,8 @@ def tune_mask(
     return {**best._asdict(), "foreground": foreground}
 
 
-def _as_list(masks: Sequence[ArrayLike] | Array) -> list[Array]:
-    return [masks] if isinstance(masks, np.ndarray) and masks.ndim == 2 else [*map(np.asarray, masks)]
+def _as_list(masks: Sequence[ArrayLike] | Array) -> list[ArrayLike]:
+    return [masks] if isinstance(masks, np.ndarray) and masks.ndim == 2 else list(masks)
 
 
 def _search(settings: _Settings, best_of: Callable[[Sequence[_Settings]], _Settings]) -> _Settings:

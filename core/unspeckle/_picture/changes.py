@@ -1,6 +1,6 @@
 """Count and draw what a filter changed."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 from unspeckle._picture.blobs import find_blobs
 from unspeckle._picture.checks import Picture, check_picture
 from unspeckle._picture.differences import list_differences
+from unspeckle._picture.levels import levels_of
 from unspeckle._picture.lightness import opacity_of, tone_of
 from unspeckle.arrays import Array
 
-# Vermilion and blue, which stay apart for colour-blind eyes.
+# Vermilion, blue and bluish green, which stay apart for colour-blind eyes.
 REMOVED = (230, 60, 10)
 FILLED = (0, 110, 230)
+DOUBTFUL = (0, 158, 115)
 _RING_RADIUS = 6
 # Paper is uneven: tones this close to the prevailing one still count as paper.
 _PAPER_RANGE = 64
@@ -45,13 +47,17 @@ def draw_changes(
     after: ArrayLike,
     *,
     window: tuple[int, int, int, int] | None = None,
+    doubtful: Array | None = None,
+    background: int | Literal["dark", "light"] | None = None,
     palette: ArrayLike | None = None,
     alpha: bool | None = None,
     linear: bool = False,
 ) -> Array:
     """Return a faded (H, W, 3) uint8 picture with removed pixels in red and filled ones in blue, ringed.
 
-    A pixel counts as removed if it came close, or closer, to the picture's prevailing tone.
+    A pixel counts as removed if it came close, or closer, to the tone `background`, by default the
+    prevailing one. With "dark" or "light", it does if it moved that way at all.
+    What (H, W) bool `doubtful` flags is ringed in green.
     `window`, as (x, y, width, height), draws only that part.
     """
     old, new = _check_pair(before, after, palette, alpha, linear)
@@ -59,22 +65,41 @@ def draw_changes(
     x, y, window_width, window_height = window or (0, 0, width, height)
     if not old.pixels.size:
         return np.empty((height, width, 3), np.uint8)
+    old = old._replace(levels=levels_of(old))
+    new = new._replace(levels=old.levels)
     # Rings reach into the window from changes just outside it.
     left, top = max(x - _RING_RADIUS, 0), max(y - _RING_RADIUS, 0)
     part = np.s_[top : y + window_height + _RING_RADIUS, left : x + window_width + _RING_RADIUS]
-    paper = int(np.median(_on_white(_crop(old, np.s_[:: height // 64 + 1, :: width // 64 + 1]))))
+    background = _prevailing_tone(old) if background is None else background
     old, new = _crop(old, part), _crop(new, part)
     tones, changed = _on_white(old), _differences(old, new)
-    was, now = (tone.reshape(-1)[changed].astype(int) - paper for tone in (tones, _on_white(new)))
-    removed = abs(now) <= np.maximum(abs(was), _PAPER_RANGE)
+    was, now = (tone.reshape(-1)[changed].astype(int) for tone in (tones, _on_white(new)))
+    if isinstance(background, str):
+        removed = now < was if background == "dark" else now > was
+    else:
+        removed = abs(now - background) <= np.maximum(abs(was - background), _PAPER_RANGE)
     drawing = np.repeat((255 - (255 - tones) // 5 * 2)[..., None], 3, axis=2)
     kinds = [(_as_marks(changed[removed], old), REMOVED), (_as_marks(changed[~removed], old), FILLED)]
+    if doubtful is not None:
+        kinds.insert(0, (doubtful[part], DOUBTFUL))
     for marks, colour in kinds:
         ring = _grow(marks, _RING_RADIUS) & ~_grow(marks, _RING_RADIUS - 1)
         drawing[ring] = drawing[ring] // 4 + np.array(colour) * 3 // 4
     for marks, colour in kinds:
         drawing[marks] = colour
     return np.ascontiguousarray(drawing[y - top :, x - left :][:window_height, :window_width])
+
+
+def prevailing_tone(
+    image: ArrayLike, *, palette: ArrayLike | None = None, alpha: bool | None = None, linear: bool = False
+) -> int:
+    """Return the `background` with which crops of a non-empty picture are drawn like the whole."""
+    return _prevailing_tone(check_picture(image, palette, alpha, linear))
+
+
+def _prevailing_tone(picture: Picture) -> int:
+    height, width = picture.shape[:2]
+    return int(np.median(_on_white(_crop(picture, np.s_[:: height // 64 + 1, :: width // 64 + 1]))))
 
 
 def _check_pair(
@@ -103,7 +128,8 @@ def _as_marks(indices: Array, picture: Picture) -> Array:
 
 
 def _crop(picture: Picture, part: tuple[slice, slice]) -> Picture:
-    return picture._replace(pixels=np.ascontiguousarray(picture.pixels[part]))
+    pixels = np.ascontiguousarray(picture.pixels[part])
+    return picture._replace(pixels=pixels, withheld=None, levels=levels_of(picture))
 
 
 def _on_white(picture: Picture) -> Array:

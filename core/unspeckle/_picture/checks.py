@@ -5,11 +5,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from unspeckle._picture.no_data import find_nans, find_withheld
 from unspeckle.arrays import Array
 
 # The kernels count pixels, and positions in a slightly larger frame, in 32 bits.
 MAX_PIXELS = 2_000_000_000
 MAX_SIDE = 2**24
+
+
+class Levels(NamedTuple):
+    """The sample values that stand for black, for white and, in alpha, for opaque."""
+
+    black: int
+    white: int
+    opaque: int
 
 
 class Picture(NamedTuple):
@@ -23,6 +32,21 @@ class Picture(NamedTuple):
     # The caller's own.
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
+    # The caller's array, if it is a masked one.
+    masked: "np.ma.MaskedArray[Any, Any] | None" = None
+    # (height, width) bool, contiguous: the pixels that are masked or ignored, if there are any.
+    withheld: Array | None = None
+    # If None, they are measured on `pixels`. So fix them before cropping.
+    levels: Levels | None = None
+
+    @property
+    def no_data(self) -> Array | None:
+        """Flag the pixels, if any, that neither change nor give their colour. On floats it takes a pass."""
+        nans = find_nans(self.pixels)
+        if nans is None or self.withheld is None:
+            return self.withheld if nans is None else nans
+        either: Array = nans | self.withheld
+        return either
 
     @property
     def colour_channels(self) -> int:
@@ -30,15 +54,27 @@ class Picture(NamedTuple):
         return int(self.pixels.shape[2]) - self.alpha
 
     def as_given(self, pixels: Array) -> Array:
-        """Return a result in the caller's shape and dtype."""
-        return pixels.reshape(self.shape).astype(self.dtype, copy=False)
+        """Return a result in the caller's shape and dtype, and with the caller's mask."""
+        result = pixels.reshape(self.shape).astype(self.dtype, copy=False)
+        if self.masked is None:
+            return result
+        mask, fill, hard = np.ma.getmask(self.masked).copy(), self.masked.fill_value, self.masked.hardmask
+        # The default fill value is too large for small types, which take it only as a default.
+        fill = None if fill == np.ma.default_fill_value(result) else fill
+        return np.ma.MaskedArray(result, mask, fill_value=fill, hard_mask=hard)
 
 
 def check_picture(
-    image: ArrayLike, palette: ArrayLike | None = None, alpha: bool | None = None, linear: bool = False
+    image: ArrayLike,
+    palette: ArrayLike | None = None,
+    alpha: bool | None = None,
+    linear: bool = False,
+    ignore: ArrayLike | None = None,
 ) -> Picture:
     """Describe `image`, or raise an error that says what is allowed."""
     given = np.asarray(image)
+    if hasattr(image, "getpalette"):
+        palette, alpha = _pillow_layout(image, palette, alpha)
     if given.dtype.kind not in "buif" or given.itemsize > 8:
         raise TypeError(f"an image must hold bools, integers or floats of up to 64 bits, not {given.dtype}")
     channels = given.shape[2] if given.ndim == 3 else 1
@@ -57,9 +93,24 @@ def check_picture(
         raise ValueError(f"alpha=True needs 2 or 4 channels, not {channels}")
     native = None if given.dtype.isnative else given.dtype.newbyteorder("=")
     pixels = np.ascontiguousarray(given, native).reshape(height, width, channels)
+    # Importing numpy.ma takes time, and a plain array needs none of it.
+    masked = image if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray) else None
+    withheld = find_withheld(pixels, None if masked is None else np.ma.getmaskarray(masked), ignore)
     if palette is not None:
-        palette = _check_palette(palette, pixels, alpha)
-    return Picture(pixels, palette, bool(alpha), bool(linear), given.shape, given.dtype)
+        palette = _check_palette(palette, pixels if withheld is None else pixels[~withheld][None], alpha)
+    return Picture(pixels, palette, bool(alpha), bool(linear), given.shape, given.dtype, masked, withheld)
+
+
+def _pillow_layout(
+    image: Any, palette: ArrayLike | None, alpha: bool | None
+) -> tuple[ArrayLike | None, bool | None]:
+    """Take from a Pillow image what its array does not say, unless the caller has said it."""
+    if palette is None and image.mode in ("P", "PA"):
+        # Pillow keeps a palette's transparency in several ways, and converting honours them all.
+        swatch = image.crop((0, 0, 256, 1))
+        swatch.putdata([index if image.mode == "P" else (index, 255) for index in range(256)])
+        palette = np.asarray(swatch.convert("RGBA"))[0]
+    return palette, False if alpha is None and image.mode == "CMYK" else alpha
 
 
 def _check_palette(palette: ArrayLike, pixels: Array, alpha: bool) -> Array:

@@ -21,7 +21,9 @@ def check_where(where: ArrayLike | None, picture: Picture) -> Array | None:
 
 
 def confine(result: Array, picture: Picture, coverage: Array | None, *, blend: bool = True) -> Array:
-    """Undo, in place, the changes that `coverage` does not cover. Floats cover in part."""
+    """Undo, in place, changes to withheld pixels and outside `coverage`. Floats cover in part."""
+    if picture.withheld is not None:
+        np.copyto(result, picture.pixels, where=picture.withheld[..., None])
     if coverage is None or not result.size:
         return result
     changed = list_differences(picture.pixels, result)
