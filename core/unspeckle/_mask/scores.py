@@ -32,7 +32,7 @@ def score_masks(
                 f"mask {number + 1} has the shape {mask.shape}: so must its ideal mask and ignored pixels"
             )
         for side in filter(np.ma.is_masked, pair):
-            scored &= ~np.ma.getmaskarray(side)
+            scored &= ~np.ma.getmaskarray(np.asanyarray(side))
         found += int(np.count_nonzero(mask & ideal & scored))
         wrong += int(np.count_nonzero((mask != ideal) & scored))
         counted += int(np.count_nonzero(scored))

@@ -86,7 +86,7 @@ def tune_mask(
     return {**best._asdict(), "foreground": foreground}
 
 
-def _as_list(masks: Sequence[ArrayLike] | Array) -> list[ArrayLike]:
+def _as_list(masks: Sequence[ArrayLike] | Array) -> Sequence[ArrayLike]:
     return [masks] if isinstance(masks, np.ndarray) and masks.ndim == 2 else list(masks)
 
 
