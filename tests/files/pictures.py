@@ -1,9 +1,11 @@
 """Pictures, and files made by other means than the code under test."""
 
+import io
 import struct
 import zlib
 
 import numpy as np
+import tifffile
 from PIL import Image, ImageCms, ImageSequence
 
 from unspeckle import filter_file
@@ -38,6 +40,11 @@ def despeckled(source, suffix=None, **options):
     result = source.with_name(f"result{suffix or source.suffix}")
     filter_file(source, result, filter="despeckle", overwrite=True, **options)
     return result
+
+
+def notes(source, suffix=None):
+    result = source.with_name(f"result{suffix or source.suffix}")
+    return "\n".join(filter_file(source, result, filter="despeckle", overwrite=True).notes)
 
 
 def pixels(path, mode=None):
@@ -116,3 +123,26 @@ def write_bmp(path, raster, width, height, bits, compression=0, table=b""):
 
 def bmp_rows(rows):
     return np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4))).tobytes()
+
+
+def tiff(samples, **options):
+    stream = io.BytesIO()
+    tifffile.imwrite(stream, samples, **options)
+    return stream.getvalue()
+
+
+def bare_tiff(tags, data):
+    """`data` starts at offset 8, and the directory follows it."""
+    data += bytes(len(data) % 2)
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in sorted(tags.items()))
+    return (
+        b"II*\0" + struct.pack("<I", 8 + len(data)) + data + struct.pack("<H", len(tags)) + entries + bytes(4)
+    )
+
+
+def with_tags(data, **values):
+    stream = io.BytesIO(data)
+    with tifffile.TiffFile(stream) as file:
+        for name, value in values.items():
+            file.pages[0].tags[name].overwrite(value)
+    return stream.getvalue()

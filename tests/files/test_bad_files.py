@@ -1,12 +1,13 @@
 import io
+import re
 import struct
 
 import numpy as np
 import pytest
 import tifffile
 
-from tests.files.pictures import despeckled, indexed, speckled, write_bmp
-from unspeckle import filter_file
+from tests.files.mutation import assert_survives_mutation
+from tests.files.pictures import COLOURS, ICC, despeckled, exif, indexed, notes, speckled, tiff, write_bmp
 from unspeckle.files.errors import ImageError
 
 
@@ -44,22 +45,24 @@ def test_a_truncated_file_is_an_error_wherever_it_ends(tmp_path, name):
         assert list(tmp_path.iterdir()) == [source]
 
 
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", SAMPLES)
-def test_a_damaged_file_gives_a_result_or_a_message(tmp_path, name):
-    random, source = np.random.default_rng(0), tmp_path / "in"
-    for _ in range(60):
-        data = np.frombuffer(SAMPLES[name], np.uint8).copy()
-        # Headers and directories lie at the ends.
-        data[random.integers(-150, 150, 2)] = random.integers(0, 256, 2)
-        source.write_bytes(data.tobytes())
-        try:
-            result = despeckled(source, max_pixels=100_000)
-        except ValueError:
-            assert list(tmp_path.iterdir()) == [source]
-        else:
-            assert filter_file(result, dry_run=True, filter="despeckle").pages
-            result.unlink()
+MORE_SAMPLES = {
+    "g3": sample("TIFF", "1", compression="group3"),
+    "tiff palette": sample("TIFF", "P", compression="packbits"),
+    "tiles": tiff(COLOURS[speckled()], tile=(16, 16), compression="zlib", predictor=True, bigtiff=True),
+    "planes": tiff(np.float32([speckled()] * 4), photometric="rgb", planarconfig="separate", byteorder=">"),
+    "jpeg in tiff": tiff(COLOURS[speckled()], compression="jpeg"),
+    "stack": tiff(np.array([speckled()] * 3), imagej=True, truncate=True),
+    "png with metadata": sample("PNG", "LA", exif=exif(6), dpi=(300, 300), icc_profile=ICC),
+    "bmp with alpha": sample("BMP", "RGBA"),
+    "ppm": sample("PPM", "RGB"),
+}
+
+
+@pytest.mark.parametrize("format", [None, "tiff"])
+@pytest.mark.parametrize("name", SAMPLES | MORE_SAMPLES)
+def test_a_damaged_file_gives_a_result_or_a_message(tmp_path, name, format):
+    data = (SAMPLES | MORE_SAMPLES)[name]
+    assert_survives_mutation(data, tmp_path, rounds=15 if format else 40, seed=len(data), format=format)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -118,3 +121,38 @@ def test_broken_exif_does_not_stop_a_good_picture(tmp_path):
     source = tmp_path / "in.png"
     source.write_bytes(sample("PNG", "P", exif=b"Exif\0\0MM\0*\xff\xff\xff\xff"))
     assert b"MM\0*\xff\xff\xff\xff" in despeckled(source).read_bytes()
+
+
+@pytest.mark.parametrize("masks", [(0xF800, 0x107E0, 0x1F), (0xF800, 0xFE0, 0x1F), (0x1F0000, 0x7E0, 0x1F)])
+def test_bmp_masks_must_lie_apart_and_within_a_pixel(tmp_path, masks):
+    source = write_bmp(tmp_path / "in.bmp", bytes(32), 4, 4, 16, 3, struct.pack("<3I", *masks))
+    with pytest.raises(ImageError, match="masks make no sense"):
+        despeckled(source)
+
+
+def test_bmp_rows_cannot_start_in_the_header(tmp_path):
+    (tmp_path / "in.bmp").write_bytes(SAMPLES["bmp"][:10] + bytes(4) + SAMPLES["bmp"][14:])
+    with pytest.raises(ImageError, match="within its header"):
+        despeckled(tmp_path / "in.bmp")
+
+
+def test_a_still_gif_needs_no_closing_byte(tmp_path):
+    (tmp_path / "whole.gif").write_bytes(SAMPLES["gif"])
+    (tmp_path / "open.gif").write_bytes(SAMPLES["gif"][:-1])
+    assert despeckled(tmp_path / "open.gif").read_bytes() == despeckled(tmp_path / "whole.gif").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["png", "pages", "bmp", "gif", "webp", "pbm"])
+def test_trailing_data_is_kept_or_named(tmp_path, name):
+    source = tmp_path / "in"
+    source.write_bytes(SAMPLES[name] + b"an editor's notes")
+    assert despeckled(source).read_bytes().endswith(b"an editor's notes")
+    if name != "pages":
+        assert re.search("trailing data|what follows", notes(source, ".tif"))
+
+
+def test_a_wrong_setting_is_not_blamed_on_the_file(tmp_path):
+    (tmp_path / "in").write_bytes(SAMPLES["png"])
+    for settings in {"levle": 3}, {"level": "3"}:
+        with pytest.raises(TypeError, match="lev"):
+            despeckled(tmp_path / "in", **settings)

@@ -14,6 +14,7 @@ from tests.files.pictures import (
     exif,
     frames,
     indexed,
+    notes,
     pixels,
     png_chunks,
     png_stream,
@@ -140,3 +141,44 @@ def test_the_still_preview_of_an_animation_stays(tmp_path):
     assert filter_file(source, tmp_path / "out.png", filter="despeckle").pages == 2
     assert_array_equal(pixels(tmp_path / "out.png"), pixels(source))
     assert_array_equal(frames(tmp_path / "out.png")[0][1:], [despeckle(f) for f in frames(source)[0][1:]])
+
+
+@pytest.mark.parametrize("kind", [b"prVT", b"dSIG", b"caBX"])
+def test_a_chunk_that_is_unsafe_to_copy_is_dropped_with_a_note(tmp_path, kind):
+    kept = [(b"sRGB", b"\0"), (b"sBIT", b"\2"), (b"prVt", b"safe")]
+    source = write_png(tmp_path / "in.png", speckled(), 8, 0, [(kind, b"of the old pixels"), *kept])
+    assert without_pixels(despeckled(source))[1:-1] == kept
+    assert f"PNG chunk '{kind.decode()}', which depends on the old pixels" in notes(source)
+
+
+@pytest.mark.parametrize(
+    "chunk",
+    [
+        (b"zTXt", b"Title\0\0not deflate"),
+        (b"zTXt", b"Comment\0\0not deflate"),
+        (b"iTXt", b"Comment"),
+        (b"iCCP", b"name\0\0not deflate"),
+        (b"tEXt", b"Raw profile type exif\0exif 2 not hex"),
+        (b"pHYs", b"short"),
+    ],
+)
+def test_unreadable_metadata_is_copied_or_named(tmp_path, chunk):
+    source = write_png(tmp_path / "in.png", speckled(), 8, 0, [chunk])
+    assert chunk in png_chunks(despeckled(source))
+    assert "not carried over to TIFF: PNG " in notes(source, ".tif")
+
+
+def test_a_wrong_checksum_stops_only_what_bears_on_the_pixels(tmp_path):
+    source = write_png(tmp_path / "in.png", speckled(), 8, 0, [(b"tEXt", b"Title\0old"), (b"tRNS", b"\0\1")])
+    good = source.read_bytes()
+    source.write_bytes(good.replace(b"old", b"new"))
+    assert "PNG text 'Title', which is damaged" in notes(source)
+    source.write_bytes(good.replace(b"tRNS\0\1", b"tRNS\0\2"))
+    with pytest.raises(ValueError, match="'tRNS' chunk fails its checksum"):
+        despeckled(source)
+
+
+@pytest.mark.parametrize(("kind", "message"), [(b"fdAT", "it has frames"), (b"MORe", "not supported")])
+def test_picture_data_that_cannot_be_placed_is_refused(tmp_path, kind, message):
+    with pytest.raises(ValueError, match=message):
+        despeckled(write_png(tmp_path / "in.png", speckled(), 8, 0, after=[(kind, bytes(20))]))

@@ -39,7 +39,6 @@ def run_batch(declared: Filter, settings: dict[str, Any], request: Request) -> i
         in_place=request.in_place,
         dry_run=request.dry_run,
         where=where,
-        ignore=request.ignore,
         max_pixels=request.max_pixels,
         threads=request.jobs or available_cores(),
     )

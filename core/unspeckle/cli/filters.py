@@ -1,10 +1,12 @@
 """`unspeckle clean`, `despeckle` and `mask`. What does the work is imported only once there is work."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from unspeckle.cli.inputs import expand_wildcards
 from unspeckle.cli.options import ignore_option, max_pixels_option, parameter_option
 from unspeckle.cli.request import Request
 from unspeckle.files.formats.registry import FORMATS
@@ -40,7 +42,6 @@ _FILE_OPTIONS = (
         metavar="MASK",
         help="A picture of the same size. Where it is white, nothing changes.",
     ),
-    ignore_option("A stored value that means no data, such as 255 or nan. It is neither changed nor spread."),
     click.Option(["--json"], is_flag=True, help="Report each file as JSON."),
     click.Option(["-q", "--quiet"], is_flag=True, help="No progress bar and no summary."),
     click.Option(
@@ -51,13 +52,18 @@ _FILE_OPTIONS = (
     ),
     max_pixels_option,
 )
+_IGNORE = ignore_option(
+    "A stored value that means no data, such as 255 or nan. It is neither changed nor spread."
+)
 
 
 def _command(declared: Filter, summary: str, examples: list[str]) -> click.Command:
-    options = list(map(parameter_option, declared.parameters))
+    options = [*map(parameter_option, declared.parameters), _IGNORE]
 
     def run(**values: Any) -> None:
         settings = {str(option.name): values.pop(str(option.name)) for option in options}
+        if sys.platform == "win32":
+            values["inputs"] = expand_wildcards(values["inputs"])
         request = Request(**values)
         request.check()
 

@@ -1,10 +1,20 @@
-"""Which files of a folder are pictures."""
+"""Which files the inputs stand for."""
 
+import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from unspeckle.files.formats.registry import HEAD_SIZE, Format, format_by_suffix, identify
+
+
+def expand_wildcards(texts: Iterable[str]) -> tuple[str, ...]:
+    """What Windows' shells leave to the program. Brackets are plain letters there, and common in names."""
+    paths = []
+    for text in texts:
+        pattern = os.path.expanduser(text).replace("[", "[[]")
+        paths += [text] if os.path.lexists(text) else sorted(glob.glob(pattern, recursive=True)) or [text]
+    return tuple(paths)
 
 
 def sniff(path: Path) -> Format | None:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from unspeckle.files.formats.registry import DEFAULT_MAX_PIXELS
+from unspeckle.files.sample_values import parse_value
 from unspeckle.parameters import Parameter
 
 max_pixels_option = click.Option(
@@ -17,13 +18,10 @@ max_pixels_option = click.Option(
 
 
 def ignore_option(help: str) -> click.Option:
-    def parse(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> tuple[float, ...]:
-        if not texts:
-            return ()
-        from unspeckle.files.no_data import parse_value
-
+    def parse(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
         try:
-            return tuple(parse_value(word) for text in texts for word in text.split(","))
+            # As a column, or three values would be taken for one colour.
+            return [[parse_value(word)] for text in texts for word in text.split(",")] or None
         except ValueError as error:
             raise click.BadParameter("must be numbers or nan, such as 255 or 0,-9999.5,nan") from error
 

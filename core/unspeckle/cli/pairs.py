@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import numpy as np
+from numpy.typing import ArrayLike
 
 from unspeckle._mask.thresholding import describe_mask
+from unspeckle._picture.no_data import find_withheld
 from unspeckle.arrays import Array
 from unspeckle.cli.inputs import is_picture, list_folder
 from unspeckle.files.as_shown import as_shown
 from unspeckle.files.errors import ImageError
 from unspeckle.files.masks import check_same_size, foreground_of, read_all_pages, read_area
-from unspeckle.files.no_data import holds_value
 from unspeckle.files.page import Page
 from unspeckle.files.samples import with_channel_axis
 
@@ -28,7 +30,7 @@ class Pairs(NamedTuple):
 
 def read_pairs(
     paths: tuple[Path, ...],
-    ignore: tuple[float, ...],
+    ignore: ArrayLike | None,
     ignore_mask: Path | None,
     foreground: str,
     channel: str,
@@ -84,7 +86,7 @@ def _match_files(paths: tuple[Path, ...]) -> Iterator[tuple[Path, Path]]:
             yield found[0], path
 
 
-def _has_value(page: Page, values: tuple[float, ...]) -> Array:
+def _has_value(page: Page, values: ArrayLike | None) -> Array:
     """By the grey that a pixel shows, whether the file stores it as grey, colour or an index."""
     pixels = with_channel_axis(as_shown(page, labels=True).pixels)
     colours = (
@@ -92,4 +94,5 @@ def _has_value(page: Page, values: tuple[float, ...]) -> Array:
         if page.palette is None
         else page.palette[pixels[..., 0], :3]
     )
-    return holds_value(colours, values)
+    found = find_withheld(colours, None, values)
+    return np.zeros(colours.shape[:2], bool) if found is None else found

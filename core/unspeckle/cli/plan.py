@@ -3,6 +3,7 @@
 import os
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -43,14 +44,14 @@ def make_plan(request: Request) -> Plan:
     strays: list[Path] = []
     tasks = []
     ours = frozenset(os.path.realpath(place.path) for place in (output, changes) if place)
-    for source, name in _find_inputs(request, ours, strays):
+    inputs = list(_find_inputs(request, ours, strays))
+    changes_names = _changes_names([name for _, name in inputs])
+    for source, name in inputs:
         if output and output.is_folder:
             destination: Path | None = output.path / _output_name(source, name, format, request)
         else:
             destination = output.path if output else source if request.in_place else None
-        picture = changes and (
-            changes.path / name.with_suffix(".changes.png") if changes.is_folder else changes.path
-        )
+        picture = changes and (changes.path / changes_names[name] if changes.is_folder else changes.path)
         done = bool(request.skip_existing and destination and destination.is_file())
         tasks.append(Task(source, destination, picture, done))
     if not tasks:
@@ -111,6 +112,16 @@ def _output_name(source: Path | None, name: Path, named: Format | None, request:
         return name
     stem = name.stem if formats.format_by_suffix(name) else name.name
     return name.with_name(stem + format.suffixes[0])
+
+
+def _changes_names(names: list[Path]) -> dict[Path, Path]:
+    """A picture's extension is left out, unless it is all that tells two inputs apart."""
+    short = {name: name.with_suffix("") if formats.format_by_suffix(name) else name for name in names}
+    uses = Counter(str(stem).casefold() for stem in short.values())
+    return {
+        name: Path(f"{stem if uses[str(stem).casefold()] == 1 else name}.changes.png")
+        for name, stem in short.items()
+    }
 
 
 def _peek(source: Path | None, request: Request) -> tuple[Format | None, int]:

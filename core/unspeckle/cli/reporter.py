@@ -1,6 +1,7 @@
 """What a batch tells the user: progress, notes and failures as they come, and one summary."""
 
 import dataclasses
+import heapq
 import json
 import sys
 from collections import Counter
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 _COUNTS = ("pages", "specks", "pixels", "doubtful")
+_PAGES_NAMED = 5
 
 
 class FileOutcome(NamedTuple):
@@ -24,8 +26,17 @@ class FileOutcome(NamedTuple):
     error: str | None = None
 
     @property
+    def name(self) -> str:
+        return str(self.task.source or "standard input")
+
+    @property
     def status(self) -> str:
         return "failed" if self.error else "done" if self.report else "skipped"
+
+
+class DoubtfulPage(NamedTuple):
+    name: str
+    doubtful: int
 
 
 class Reporter:
@@ -48,21 +59,18 @@ class Reporter:
             self._advance(pages, "page")
 
     def file_done(self, outcome: FileOutcome) -> None:
-        name = outcome.task.source or "standard input"
         if outcome.error:
-            self._tell(f"error: {name}: {outcome.error}")
+            self._tell(f"error: {outcome.name}: {outcome.error}")
         for note in outcome.report.notes if outcome.report else ():
             self.told[note] += 1
             if self.told[note] == 1:
-                self._tell(f"note: {name}: {note}")
+                self._tell(f"note: {outcome.name}: {note}")
         self._advance(len(self.plan.tasks), "file")
 
     def _tell(self, line: str) -> None:
-        # A file's name must not be able to steer the terminal.
-        line = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
         if self.bar is not None:
             self.bar.clear()
-        click.echo(line, err=True)
+        click.echo(_printable(line), err=True)
 
     def close(self) -> None:
         if self.bar is not None:
@@ -90,6 +98,9 @@ class Reporter:
             click.echo(json.dumps(document, indent=2), err=output_is_taken)
         elif not self.request.quiet:
             click.echo(self._summary(totals, reports), err=output_is_taken)
+            if (pages := _worth_a_look(outcomes)) and totals["pages"] > 1:
+                names = (f"{page.name} ({page.doubtful:,})" for page in pages)
+                click.echo(_printable(f"worth a look: {', '.join(names)}"), err=output_is_taken)
 
     def _describe(self, outcome: FileOutcome) -> dict[str, Any]:
         source, output = outcome.task.source, outcome.task.output or self.request.output
@@ -115,12 +126,29 @@ class Reporter:
         folders = sum(path.is_dir() for path in self.plan.strays)
         others = len(self.plan.strays) - folders
         remarks = {
+            f"{_count(totals['doubtful'], 'doubtful speck')} kept": totals["doubtful"],
             f"{totals['skipped']:,} done before": totals["skipped"],
             f"{_count(others, 'other file')} ignored": others,
             f"{_count(folders, 'subfolder')} ignored": folders,
             f"{totals['failed']:,} failed": totals["failed"],
         }
         return "; ".join(parts + [remark for remark, count in remarks.items() if count])
+
+
+def _worth_a_look(outcomes: list[FileOutcome]) -> list[DoubtfulPage]:
+    """The pages with the most doubtful specks; of equal ones, the first."""
+    pages = (
+        DoubtfulPage(f"{each.name} page {number}" if each.report.pages > 1 else each.name, count)
+        for each in outcomes
+        if each.report
+        for number, count in each.report.doubtful_by_page.items()
+    )
+    return heapq.nlargest(_PAGES_NAMED, pages, key=lambda page: page.doubtful)
+
+
+def _printable(line: str) -> str:
+    """A file's name must not be able to steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
 
 
 def _count(number: int, noun: str) -> str:

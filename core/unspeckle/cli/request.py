@@ -20,7 +20,6 @@ class Request(NamedTuple):
     changes: str | None
     dry_run: bool
     protect: Path | None
-    ignore: tuple[float, ...]
     json: bool
     quiet: bool
     jobs: int | None
@@ -49,5 +48,6 @@ class Request(NamedTuple):
         for message, applies in conflicts.items():
             if applies:
                 raise click.UsageError(message)
-        if to_stream and not self.dry_run and sys.stdout.isatty():
-            raise click.UsageError("standard output is a terminal; redirect it, or name a file with -o")
+        if to_stream and not self.dry_run and (sys.__stdout__ is None or sys.stdout.isatty()):
+            state = "closed" if sys.__stdout__ is None else "a terminal"
+            raise click.UsageError(f"standard output is {state}; redirect it, or name a file with -o")

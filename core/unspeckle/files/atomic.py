@@ -1,17 +1,20 @@
 """Write a file so that it appears whole or not at all."""
 
 import os
-import shutil
 import stat
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from unspeckle.files.errors import ImageError
+from unspeckle.files.replacing import copy_attributes, take_place
 
 _OPEN_FILES = Path("/proc/self/fd")
 _unfinished: set[Path] = set()
+# On Windows, replacing takes several steps, which an interruption must wait for.
+_replacing = threading.RLock()
 
 
 class Unchanged(Exception):
@@ -34,7 +37,7 @@ def check_writable(path: Path, *, replace: bool) -> None:
 def write_atomically(
     path: Path, *, replace: bool, mode: int = 0o666, last_check: Callable[[], None] = lambda: None
 ) -> Iterator[IO[bytes]]:
-    """A new file gets `mode`, less the umask. A replaced one keeps its permissions and its symlinks.
+    """A new file gets `mode`, less the umask. A replaced one keeps its attributes and its symlinks.
 
     `last_check` may raise to call it off, at the last moment before the file takes its name.
     """
@@ -47,10 +50,14 @@ def write_atomically(
         with _open_draft(draft, 0o600 if target.exists() else mode) as stream:
             yield stream
         check_writable(path, replace=replace)
-        if target.exists():
-            _copy_permissions(target, draft)
-        last_check()
-        draft.replace(target)
+        if existed := target.exists():
+            copy_attributes(target, draft)
+        with _replacing:
+            last_check()
+            if existed:
+                take_place(target, draft)
+            else:
+                draft.replace(target)
     except Unchanged:
         pass
     except OSError as error:
@@ -63,6 +70,7 @@ def write_atomically(
 
 def discard_unfinished() -> None:
     """For a process that is about to end without waiting for its threads."""
+    _replacing.acquire()
     for draft in _unfinished.copy():
         _discard(draft)
 
@@ -87,18 +95,6 @@ def _open_draft(draft: Path, mode: int) -> Iterator[IO[bytes]]:
         if nameless:
             # Only with a directory descriptor does Python call linkat, which follows this link.
             os.link(_OPEN_FILES / str(nameless), draft, src_dir_fd=nameless)
-
-
-def _copy_permissions(old: Path, new: Path) -> None:
-    """As far as we may: only root gives files away, and some disks have no permissions."""
-    status = old.stat()
-    if hasattr(os, "chown"):
-        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
-            with suppress(OSError):
-                os.chown(new, owner, group)
-    with suppress(OSError):
-        shutil.copystat(old, new)
-        os.utime(new)
 
 
 def mode_like(source: Path | bytes) -> int:

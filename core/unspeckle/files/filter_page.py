@@ -7,13 +7,14 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import unspeckle
+from unspeckle._picture.no_data import find_withheld
 from unspeckle.arrays import Array
 from unspeckle.files.as_shown import ShownPage, as_shown, put_back, upright
 from unspeckle.files.errors import FilterError, ImageError
 from unspeckle.files.masks import check_same_size
-from unspeckle.files.no_data import holds_value
 from unspeckle.files.page import Page
 from unspeckle.files.recipe import PageReport, Recipe
 from unspeckle.files.samples import with_channel_axis
@@ -47,7 +48,8 @@ def filter_page(recipe: Recipe, page: Page, *, draw: bool = False) -> FilteredPa
     if recipe.where is not None:
         check_same_size("the protected area's mask", recipe.where, before)
     try:
-        after, report = _run_filter(recipe, shown._replace(pixels=_mask_no_data(before, page, recipe.ignore)))
+        masked = _mask_no_data(before, page, recipe.settings.get("ignore"))
+        after, report = _run_filter(recipe, shown._replace(pixels=masked))
     except (TypeError, ValueError) as error:  # The settings are checked, so it is this kind of picture.
         raise ImageError(str(error)) from error
     except MemoryError:
@@ -63,19 +65,20 @@ def filter_page(recipe: Recipe, page: Page, *, draw: bool = False) -> FilteredPa
     return FilteredPage(page, report, draw_changes(before, after, **layout) if draw else None)
 
 
-def _mask_no_data(shown: Array, page: Page, ignore: tuple[float, ...]) -> Array:
-    missing = page.no_data
-    if ignore:
-        ignored = holds_value(page.pixels, ignore)
-        missing = ignored if missing is None else missing | ignored
-    if missing is None or not missing.any():
+def _mask_no_data(shown: Array, page: Page, ignore: ArrayLike | None) -> Array:
+    """`ignore` names values as they are stored, which the filter does not see."""
+    missing = find_withheld(with_channel_axis(page.pixels), None, ignore)
+    if page.no_data is not None:
+        missing = page.no_data if missing is None else missing | page.no_data
+    if missing is None:
         return shown
     mask = np.broadcast_to(upright(missing, page)[..., None], with_channel_axis(shown).shape)
     return np.ma.MaskedArray(shown, mask.reshape(shown.shape))
 
 
 def _run_filter(recipe: Recipe, shown: ShownPage) -> tuple[Array, PageReport]:
-    function, settings, report = load_filter(recipe.filter), recipe.settings, PageReport()
+    function, report = load_filter(recipe.filter), PageReport()
+    settings = {name: value for name, value in recipe.settings.items() if name != "ignore"}
     if recipe.filter is MASK:
         settings, report = _resolve_mask(shown, settings)
     return function(shown.pixels, **settings, **shown.layout, where=recipe.where), report

@@ -4,6 +4,7 @@ from unspeckle.files.formats.tiff_directory import Directory, Tag, read_director
 from unspeckle.files.page import Metadata
 
 EXIF_PREFIX = b"Exif\0\0"
+STALE_CREDENTIALS = "its Content Credentials sign the old pixels, and no longer hold"
 # The three ways in which a profile's tone curve can say "gamma 1".
 _LINEAR_CURVES = (
     b"curv\0\0\0\0\0\0\0\0",

@@ -20,12 +20,16 @@ def pack_rows(samples: Array, bits: int, order: str = ">") -> Array:
 
 
 def unpack_rows(rows: Array, bits: int, width: int) -> Array:
-    """(H, N) bytes as (H, width) uint8 samples of up to 8 bits."""
+    """(H, N) bytes as (H, width) unsigned samples, of any depth below 16 bits."""
     if bits == 1:
         return np.unpackbits(rows, axis=1, count=width)
-    shifts = np.arange(8 - bits, -1, -bits, dtype=np.uint8)
-    samples: Array = (rows[..., None] >> shifts) & (2**bits - 1)
-    return samples.reshape(len(rows), -1)[:, :width]
+    if bits == 8:
+        return rows[:, :width]
+    used = rows[:, : -(-width * bits // 8)]
+    samples = imagecodecs.packints_decode(
+        used.tobytes(), np.uint8 if bits < 8 else np.uint16, bits, runlen=width
+    )
+    return samples.reshape(len(rows), width)
 
 
 def top_value(dtype: np.dtype) -> int:

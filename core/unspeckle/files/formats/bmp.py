@@ -6,6 +6,8 @@ Pillow would write every file back with the oldest header, 1, 8 or 24 bits, and 
 import io
 import struct
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -69,8 +71,13 @@ def _read_layout(data: Data) -> BmpLayout:
         count = 4 if compression == ALPHA_BIT_FIELDS or header_size >= 56 else 3
         masks = struct.unpack(f"<{count}I", take(data, _MASKS, 4 * count))
         masks = masks if masks[-1] else masks[:3]
-        if not all(0 < _shift_and_maximum(mask)[1] < 2**16 for mask in masks):
+        maxima = [_shift_and_maximum(mask)[1] for mask in masks]
+        unbroken = all(0 < maximum < 2**16 and not maximum & maximum + 1 for maximum in maxima)
+        if not unbroken or not sum(masks) == reduce(or_, masks) < 2**bits:
             raise DamagedError("its channel masks make no sense")
+    masks_end = _MASKS + 4 * len(masks) if compression >= BIT_FIELDS else 0
+    if _field(data, _ROWS_START) < max(_FILE_HEADER + header_size, masks_end):
+        raise DamagedError("its rows are said to start within its header")
     palette = None
     if bits <= 8:
         start, entry = _FILE_HEADER + header_size, 3 if header_size == _OS2_HEADER else 4
@@ -95,6 +102,9 @@ class Reader(ImageReader):
         self.size = layout.row_size * abs(layout.height)
         if layout.compression in (RLE8, RLE4):
             self.size = _field(self.data, _ROWS_SIZE) or len(self.data) - self.start
+        # Some writers pad the file to a multiple of four bytes.
+        rest = len(self.data) - self.start - self.size - len(layout.metadata.icc)
+        self.own_parts += ["trailing data"] * (rest > 3)
 
     def pages(self) -> Iterator[Page]:
         layout, raster = self.layout, take(self.data, self.start, self.size)
@@ -112,7 +122,11 @@ class Reader(ImageReader):
             fields = [_shift_and_maximum(mask) for mask in layout.masks]
             white = 255 if all(maximum < 256 for _, maximum in fields) else 65535
             channels = [rescale((words >> shift) & maximum, maximum, white) for shift, maximum in fields]
-            yield page._replace(pixels=np.dstack(channels), origin=words)
+            spare = words & ~words.dtype.type(sum(layout.masks))
+            self.own_parts += ["the spare bits of its pixels, which may be alpha"] * bool(
+                spare.min() < spare.max()
+            )
+            yield page._replace(pixels=np.dstack(channels), origin=spare)
 
 
 def _decode_runs(layout: BmpLayout, raster: bytes) -> Array:
@@ -148,7 +162,7 @@ def _encode_rows(layout: BmpLayout, page: Page) -> bytes:
     else:
         words = np.zeros(page.pixels.shape[:2], f"u{layout.bits // 8}")
         if page.origin is not None:  # Some programs keep alpha in bits that no mask claims.
-            words |= page.origin & ~words.dtype.type(sum(layout.masks))
+            words |= page.origin
         for channel, mask in enumerate(layout.masks):
             shift, maximum = _shift_and_maximum(mask)
             samples = rescale(page.pixels[..., channel], top_value(page.pixels.dtype), maximum)

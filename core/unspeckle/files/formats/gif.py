@@ -16,6 +16,7 @@ from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.formats import gif_blocks as blocks
 from unspeckle.files.formats.gif_blocks import GifFrame
+from unspeckle.files.metadata import STALE_CREDENTIALS
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
 from unspeckle.files.samples import with_channel_axis
 
@@ -75,6 +76,7 @@ class Reader(ImageReader):
                 self.plays = repeats and repeats + 1
             else:
                 self.own_parts.append(f"GIF extension {body[:11].decode('latin-1')!r}")
+                self.notes += [STALE_CREDENTIALS] * body.startswith(b"C2PA_GIF")
         self.own_parts += ["what follows the last frame"] * (gif.tail != b";")
         self.metadata = Metadata(comment=b"\n".join(comments))
 

@@ -51,10 +51,15 @@ class Gif(NamedTuple):
 def read_gif(data: Data) -> Gif:
     width, height, flags = struct.unpack("<HHB", take(data, 6, 5))
     table, position = _read_table(data, 13, flags)
-    head, frames = data[:position], []
+    head = data[:position]
+    frames: list[GifFrame] = []
     extensions: list[bytes] = []
     control = bytes(4)
-    while (introducer := take(data, position, 1)) != b";":
+    while (introducer := data[position : position + 1]) != b";":
+        if not introducer:
+            if len(frames) == 1 and not frames[0].delay:  # A whole still picture, less the closing byte.
+                break
+            raise DamagedError
         if introducer == b"!":
             end = _skip_sub_blocks(data, position + 2)
             if data[position : position + 2] == CONTROL:
@@ -85,7 +90,7 @@ def read_gif(data: Data) -> Gif:
         position = end
     if not frames:
         raise DamagedError("it has no picture")
-    return Gif(width, height, table, head, b"".join(extensions) + data[position:], frames)
+    return Gif(width, height, table, head, b"".join(extensions) + (data[position:] or b";"), frames)
 
 
 def _read_table(data: Data, position: int, flags: int) -> tuple[Array | None, int]:

@@ -1,4 +1,4 @@
-"""PNG and APNG: every chunk stays, except those with the pixels."""
+"""PNG and APNG: every chunk stays, except those that hold or depend on the old pixels."""
 
 import struct
 from collections.abc import Iterable, Iterator
@@ -18,6 +18,8 @@ from unspeckle.files.samples import index_bits
 # With Apple's iDOT, an index into the old pixel data.
 _PIXEL_CHUNKS = (b"IDAT", b"fcTL", b"fdAT", b"iDOT")
 _PORTABLE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IEND", b"acTL", b"pHYs", b"iCCP", b"eXIf", *_PIXEL_CHUNKS)
+# Registered chunks that are marked unsafe to copy, but that a few repainted pixels leave true.
+_TRUE_OF_NEW_PIXELS = b"cHRM gAMA sBIT sRGB cICP mDCV cLLI bKGD hIST sPLT tIME pCAL sCAL sTER".split()
 _CHUNK_SIZE = 1 << 20
 
 
@@ -27,8 +29,11 @@ class Reader(ImageReader):
         self.admit(self.header.width, self.header.height)
         if max(self.header.width, self.header.height) > self.format.longest_side:
             raise ImageError(f"PNG is limited to {self.format.longest_side:,} pixels a side; use TIFF")
-        self.chunks = list(png.read_chunks(self.data))
-        self.trailer = self.data[len(png.SIGNATURE) + sum(12 + len(body) for _, body in self.chunks) :]
+        found = list(png.read_chunks(self.data))
+        self.trailer = self.data[len(png.SIGNATURE) + sum(12 + len(chunk.body) for chunk, _ in found) :]
+        self.chunks = [chunk for chunk, sound in found if self._may_copy(chunk, sound)]
+        self.metadata, unreadable = png.read_metadata(self.chunks)
+        self.own_parts += [f"{_name(chunk)}, which is unreadable" for chunk in unreadable]
         kinds = [kind for kind, _ in self.chunks]
         if b"IDAT" not in kinds:
             raise DamagedError("it has no pixel data")
@@ -40,13 +45,22 @@ class Reader(ImageReader):
             self.count, self.plays = struct.unpack(">II", dict(self.chunks)[b"acTL"])
             if not 0 < self.count == kinds.count(b"fcTL"):
                 raise DamagedError("frames are missing")
+        elif b"fdAT" in kinds:
+            raise DamagedError("it has frames, but is not marked as an animation")
         self.own_parts += ["the still preview"] * self.has_poster + ["trailing data"] * bool(self.trailer)
-        for kind, body in self.chunks:
-            if kind in png.TEXT_CHUNKS:
-                if (keyword := body.partition(b"\0")[0]) not in (png.XMP_KEYWORD, png.COMMENT_KEYWORD):
-                    self.own_parts.append(f"PNG text {keyword.decode('latin-1')!r}")
-            elif kind not in _PORTABLE_CHUNKS:
-                self.own_parts.append(f"PNG chunk {kind.decode('latin-1')!r}")
+        self.own_parts += [_name(chunk) for chunk in self.chunks if not _is_portable(chunk)]
+
+    def _may_copy(self, chunk: PngChunk, sound: bool) -> bool:
+        """The case of a chunk's letters tells editors what to do with one that they do not know."""
+        known = chunk.kind in (*_PORTABLE_CHUNKS, *_TRUE_OF_NEW_PIXELS)
+        if not known and not chunk.kind[:1].islower():
+            raise ImageError(f"it cannot be shown without {_name(chunk)}, which is not supported")
+        if sound and (known or chunk.kind[3:].islower()):
+            return True
+        self.lost_parts.append(
+            f"{_name(chunk)}, which {'depends on the old pixels' if sound else 'is damaged'}"
+        )
+        return False
 
     def pages(self) -> Iterator[Page]:
         header, blank = self.header, self._blank_page()
@@ -61,7 +75,7 @@ class Reader(ImageReader):
 
     def _blank_page(self) -> Page:
         header, bodies = self.header, dict(self.chunks)
-        page = Page(np.empty((0, 0)), png.read_metadata(self.chunks))
+        page = Page(np.empty((0, 0)), self.metadata)
         transparency = bodies.get(b"tRNS", b"")
         if header.colour_type == png.PALETTE:
             palette = np.frombuffer(bodies[b"PLTE"], np.uint8).reshape(-1, 3)
@@ -73,6 +87,18 @@ class Reader(ImageReader):
         if len(transparency) == {png.GREY: 2, png.RGB: 6}.get(header.colour_type):
             page = page._replace(key=tuple((np.frombuffer(transparency, ">u2") & maximum).tolist()))
         return page._replace(maximum=maximum if header.bits < 8 else None)
+
+
+def _is_portable(chunk: PngChunk) -> bool:
+    if chunk.kind in png.TEXT_CHUNKS:
+        return chunk.body.partition(b"\0")[0] in (png.XMP_KEYWORD, png.COMMENT_KEYWORD)
+    return chunk.kind in _PORTABLE_CHUNKS
+
+
+def _name(chunk: PngChunk) -> str:
+    if chunk.kind in png.TEXT_CHUNKS:
+        return "PNG text " + repr(chunk.body[:79].partition(b"\0")[0].decode("latin-1"))
+    return f"PNG chunk {chunk.kind.decode('latin-1')!r}"
 
 
 class PackedFrame(NamedTuple):

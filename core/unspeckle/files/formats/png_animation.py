@@ -38,6 +38,8 @@ def split_frames(chunks: Iterable[PngChunk]) -> list[tuple[FrameControl, list[by
     for kind, body in chunks:
         if kind == b"fcTL":
             frames.append((FrameControl(*_CONTROL.unpack(body)), []))
+        elif kind == b"fdAT" and not frames:
+            raise DamagedError("a frame has no header")
         elif kind in (b"IDAT", b"fdAT") and frames:
             frames[-1][1].append(body if kind == b"IDAT" else body[4:])
     return frames

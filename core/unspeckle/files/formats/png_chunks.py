@@ -4,7 +4,7 @@ import logging
 import struct
 import zlib
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import imagecodecs
 import numpy as np
@@ -19,6 +19,8 @@ from unspeckle.files.source import Data, take
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 GREY, RGB, PALETTE, GREY_ALPHA, RGBA = 0, 2, 3, 4, 6
 TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+_SHAPING_CHUNKS = (b"tRNS", b"acTL", b"fcTL", b"fdAT")
+_HEX_EXIF_KEYWORD = b"Raw profile type exif"
 XMP_KEYWORD, COMMENT_KEYWORD = b"XML:com.adobe.xmp", b"Comment"
 # Each interlacing pass: first row, row step, first column, column step.
 _ADAM7 = ((0, 8, 0, 8), (0, 8, 4, 8), (4, 8, 0, 4), (0, 4, 2, 4), (2, 4, 0, 2), (0, 2, 1, 2), (1, 2, 0, 1))
@@ -48,20 +50,25 @@ class PngHeader(NamedTuple):
     def read(cls, data: Data) -> "PngHeader":
         if take(data, 12, 4) == b"CgBI":
             raise ImageError("this is Apple's CgBI variant of PNG; export it as a standard PNG")
-        return cls(*struct.unpack(">IIBBxxB", next(read_chunks(data)).body))
+        (kind, body), _ = next(read_chunks(data))
+        if kind != b"IHDR" or len(body) != 13 or any(body[10:12]):
+            raise DamagedError("its header makes no sense")
+        return cls(*struct.unpack(">IIBBxxB", body))
 
     def chunk(self) -> PngChunk:
         return PngChunk(b"IHDR", struct.pack(">IIBBxxB", *self))
 
 
-def read_chunks(data: Data) -> Iterator[PngChunk]:
+def read_chunks(data: Data) -> Iterator[tuple[PngChunk, bool]]:
+    """Each with whether it is sound. Viewers pass over a damaged one that has no bearing on the pixels."""
     position, kind = len(SIGNATURE), b""
     while kind != b"IEND":
         size, kind = struct.unpack(">I4s", take(data, position, 8))
         body = take(data, position + 8, size)
-        if zlib.crc32(body, zlib.crc32(kind)).to_bytes(4) != take(data, position + 8 + size, 4):
+        sound = zlib.crc32(body, zlib.crc32(kind)).to_bytes(4) == take(data, position + 8 + size, 4)
+        if not sound and (not kind[:1].islower() or kind in _SHAPING_CHUNKS):
             raise DamagedError(f"its {kind.decode('latin-1')!a} chunk fails its checksum")
-        yield PngChunk(kind, body)
+        yield PngChunk(kind, body), sound
         position += 12 + size
 
 
@@ -106,35 +113,43 @@ def _packed_size_of_sample(rows: Array) -> int:
     return len(imagecodecs.deflate_encode(bands.tobytes(), level=1))
 
 
-def read_text(chunk: PngChunk) -> tuple[bytes, bytes]:
-    """The keyword and the UTF-8 text."""
+def read_metadata(chunks: list[PngChunk]) -> tuple[Metadata, list[PngChunk]]:
+    """With the chunks that cannot be made out, which viewers pass over too."""
+    found: dict[str, Any] = {}
+    unreadable = []
+    for chunk in chunks:
+        try:
+            found |= _read_fields(chunk)
+        except (ValueError, IndexError, struct.error, zlib.error):
+            unreadable.append(chunk)
+    exif = found.pop("old_exif", b"")
+    return Metadata(**{"exif": exif, **found}), unreadable
+
+
+def _read_fields(chunk: PngChunk) -> dict[str, Any]:
     keyword, _, rest = chunk.body.partition(b"\0")
+    if chunk.kind == b"pHYs":
+        across, down, in_metres = struct.unpack(">IIB", chunk.body)
+        return {"dpi": per_inch(across, down) if in_metres else None}
+    if chunk.kind == b"iCCP":
+        return {"icc": _inflate(rest[1:])}
+    if chunk.kind == b"eXIf":
+        return {"exif": chunk.body.removeprefix(EXIF_PREFIX)}
+    if chunk.kind not in TEXT_CHUNKS or keyword not in (XMP_KEYWORD, COMMENT_KEYWORD, _HEX_EXIF_KEYWORD):
+        return {}
     if chunk.kind == b"iTXt":
         text = rest[2:].split(b"\0", 2)[-1]
-        return keyword, _inflate(text) if rest[0] else text
-    return keyword, (_inflate(rest[1:]) if chunk.kind == b"zTXt" else rest).decode("latin-1").encode()
+        text = _inflate(text) if rest[0] else text
+    else:
+        text = (_inflate(rest[1:]) if chunk.kind == b"zTXt" else rest).decode("latin-1").encode()
+    if keyword == _HEX_EXIF_KEYWORD:
+        # Before PNG had a chunk for EXIF, ImageMagick and GIMP put it in a text, as hex after three words.
+        return {"old_exif": bytes.fromhex(b"".join(text.split()[2:]).decode()).removeprefix(EXIF_PREFIX)}
+    return {"xmp" if keyword == XMP_KEYWORD else "comment": text}
 
 
 def _inflate(packed: bytes) -> bytes:
-    try:
-        return zlib.decompressobj().decompress(packed, _LARGEST_METADATA)
-    except zlib.error as error:
-        raise DamagedError(f"its metadata does not unpack ({error})") from error
-
-
-def read_metadata(chunks: list[PngChunk]) -> Metadata:
-    bodies = dict(chunks)
-    texts = dict(read_text(chunk) for chunk in chunks if chunk.kind in TEXT_CHUNKS)
-    across, down, in_metres = struct.unpack(">IIB", bodies.get(b"pHYs", bytes(9)))
-    # Before PNG had a chunk for EXIF, ImageMagick and GIMP put it in a text, as hex after three words.
-    hex_exif = b"".join(texts.get(b"Raw profile type exif", b"").split()[2:]).decode()
-    return Metadata(
-        dpi=per_inch(across, down) if in_metres else None,
-        icc=_inflate(bodies[b"iCCP"].partition(b"\0")[2][1:]) if b"iCCP" in bodies else b"",
-        exif=(bodies.get(b"eXIf") or bytes.fromhex(hex_exif)).removeprefix(EXIF_PREFIX),
-        xmp=texts.get(XMP_KEYWORD, b""),
-        comment=texts.get(COMMENT_KEYWORD, b""),
-    )
+    return zlib.decompressobj().decompress(packed, _LARGEST_METADATA)
 
 
 def metadata_chunks(metadata: Metadata) -> Iterator[PngChunk]:

@@ -70,6 +70,7 @@ class Reader(ImageReader):
             start = position + len(header.text)
             if header.plain:
                 size = _end_of(_PLAIN_RASTER, data, start) - start
+                self.lost_parts += ["comments among its pixels"] * (data.find(b"#", start, start + size) >= 0)
             # One white space ends a header, but some programs on Windows write two.
             if data[start - 1 : start + 1] == b"\r\n" and start + 1 + size == len(data):
                 header, start = header._replace(text=header.text + b"\n"), start + 1

@@ -1,10 +1,16 @@
-"""TIFF: each page keeps its directory, and gets new strips or tiles."""
+"""TIFF: each page keeps its directory, and gets new strips or tiles.
+
+An uncompressed file is copied with the new pixels in the place of the old. That also keeps what only its
+writer knows of, such as the planes of a microscope's stack and offsets in private tags.
+"""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import IO, NamedTuple
 
 import numpy as np
 
+from unspeckle._picture.no_data import find_withheld
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.formats import tiff_samples as coding
@@ -18,13 +24,23 @@ from unspeckle.files.formats.tiff_directory import (
     Dialect,
     Directory,
     Field,
+    Span,
     Tag,
     read_directories,
     to_bytes,
     write_directories,
 )
-from unspeckle.files.metadata import read_exif
-from unspeckle.files.no_data import holds_value, parse_value
+from unspeckle.files.formats.tiff_fax import GROUP_4
+from unspeckle.files.formats.tiff_grid import BlockGrid, offsets_tag
+from unspeckle.files.formats.tiff_layout import (
+    PagePlace,
+    find_gaps,
+    find_layout,
+    is_cloud_optimised,
+    read_in_pieces,
+    total_size,
+)
+from unspeckle.files.metadata import STALE_CREDENTIALS, read_exif
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
 from unspeckle.files.samples import index_bits, top_value, with_channel_axis, without_lone_channel
 
@@ -56,9 +72,17 @@ _EXIF_TAGS = (
 # With those that say nothing outside TIFF: subfile types, sample ranges, page number and ink set.
 _PORTABLE_TAGS = {*coding.CODING_TAGS, *_RESOLUTION_TAGS, *_EXIF_TAGS, Tag.XMP, Tag.ICC}
 _PORTABLE_TAGS |= {Tag.SUBFILE_TYPE, 255, 280, 281, 297, 332}
+_TAG_NAMES: dict[int, str] = {
+    Tag.SUB_DIRECTORIES: "the pictures in sub-directories",
+    Tag.GEO_KEYS: "georeferencing",
+    Tag.NO_DATA: "the nodata value",
+}
+# The limit on pixels is meant for those of up to this many samples.
+_SAMPLES_PER_PIXEL = 5
 
 
-class Origin(NamedTuple):
+class PageOrigin(NamedTuple):
+    place: PagePlace
     directory: Directory
     # Thumbnails and masks that stand around this page in the file. They are copied as they are.
     before: list[Directory]
@@ -67,53 +91,102 @@ class Origin(NamedTuple):
 
 class Reader(ImageReader):
     def read_headers(self) -> None:
-        directories = list(read_directories(self.data, blocks=False))
+        self.directories = directories = list(read_directories(self.data, blocks=False))
         if not directories:
             raise DamagedError("it has no pages")
-        self.page_indices = [
-            index
-            for index, directory in enumerate(directories)
-            if not directory.number(Tag.SUBFILE_TYPE) & _REDUCED_OR_MASK
+        numbers = [
+            n for n, each in enumerate(directories) if not each.number(Tag.SUBFILE_TYPE) & _REDUCED_OR_MASK
         ]
-        if not self.page_indices and Tag.SUB_DIRECTORIES in directories[0].fields:
+        if not numbers and Tag.SUB_DIRECTORIES in directories[0].fields:
             raise ImageError("it shows only a preview, as camera raw files do; export the picture first")
-        self.page_indices = self.page_indices or list(range(len(directories)))
-        self.count = len(self.page_indices)
-        if self.count < len(directories):
-            self.own_parts.append("thumbnails")
-        for index in self.page_indices:
-            self._inspect(directories[index])
+        numbers = numbers or list(range(len(directories)))
+        if len(numbers) < len(directories):
+            self.own_parts.append("thumbnails, overviews or masks")
+        for number in numbers:
+            self._inspect(directories[number])
+        self.layout = find_layout(self.data, directories, numbers)
+        self.count = len(self.layout.pages)
+        self._tell_of_layout()
 
     def _inspect(self, page: Directory) -> None:
-        self.admit(page.number(Tag.WIDTH), page.number(Tag.HEIGHT))
+        width, height, samples = page.number(Tag.WIDTH), page.number(Tag.HEIGHT), page.number(Tag.SAMPLES, 1)
+        self.admit(width, height)
         if Tag.TILE_WIDTH in page.fields:
             self.admit(page.number(Tag.TILE_WIDTH), page.number(Tag.TILE_HEIGHT))
         compression, model = page.number(Tag.COMPRESSION, 1), page.number(Tag.PHOTOMETRIC)
         if model not in _COLOUR_CHANNELS or (model == YCBCR and compression not in coding.JPEG):
             name = _OTHER_MODELS.get(model, f"photometric type {model}")
             raise ImageError(f"{name} TIFF is not supported; convert it to grey, RGB or CMYK")
-        depths = set(page.numbers(Tag.BITS)) or {1}
-        if len(depths) > 1 or max(depths) not in (*range(1, 17), 32, 64):
-            raise ImageError(f"TIFF with {sorted(depths)} bits a sample is not supported; use 8, 16 or 32")
+        coding.check_coding(page)
+        grid = BlockGrid.of(page)
+        if max(width * height, grid.down * grid.across) * samples > _SAMPLES_PER_PIXEL * self.max_pixels:
+            raise ImageError(
+                f"{width} x {height} with {samples:,} bands is more than the limit of "
+                f"{self.max_pixels:,} pixels with {_SAMPLES_PER_PIXEL}; raise it with --max-pixels"
+            )
         self.lossy |= compression in coding.LOSSY
         if compression not in (*coding.WRITABLE, *coding.LOSSY):
             self.notes.append(f"TIFF compression {compression} cannot be written; Deflate is used instead")
-        if Tag.PHOTOSHOP_LAYERS in page.fields:
-            self.notes.append("only the flattened picture is filtered, not its Photoshop layers")
-        self.notes += [f"TIFF tag {tag} is unreadable and is left out" for tag in page.unreadable]
-        self.own_parts += [f"TIFF tag {tag}" for tag in sorted(page.fields.keys() - _PORTABLE_TAGS)]
+        self.notes += _unfiltered_parts(page)
+        self.own_parts += [
+            _TAG_NAMES.get(tag, f"TIFF tag {tag}") for tag in sorted(page.fields.keys() - _PORTABLE_TAGS)
+        ]
+
+    def _tell_of_layout(self) -> None:
+        layout, first = self.layout, self.directories[self.layout.pages[0].number]
+        unclaimed = [*layout.strays, layout.trailer]
+        strays = ["data that no tag points to"] * bool(layout.strays)
+        if is_cloud_optimised(self.data, self.directories):
+            strays = [
+                "the cloud-optimised layout (gdal_translate -of COG -co OVERVIEWS=IGNORE_EXISTING makes it)"
+            ]
+        family = chain.from_iterable(directory.family() for directory in self.directories)
+        unreadable = [
+            f"TIFF tag {tag}, which is unreadable" for member in family for tag in member.unreadable
+        ]
+        (self.own_parts if layout.patchable else self.lost_parts).extend(strays + unreadable)
+        self.own_parts += ["trailing data"] * bool(layout.trailer.size)
+        if layout.patchable and total_size(unclaimed) >= total_size(first.places[offsets_tag(first)]):
+            self.notes.append(
+                "it holds data that no tag points to; if those are planes, they are not filtered"
+            )
 
     def pages(self) -> Iterator[Page]:
-        wanted, passed = set(self.page_indices), []
-        directories = read_directories(self.data)
-        for index, directory in enumerate(directories):
-            if index not in wanted:
-                passed.append(directory)
-                continue
-            rest = list(directories) if index == self.page_indices[-1] else []
-            page = _interpret(directory, coding.decode_samples(directory, self.data, index))
-            yield page._replace(origin=Origin(directory, passed, rest))
-            passed = []
+        def load(numbers: range) -> list[Directory]:
+            return [self.directories[n].with_blocks(self.data) for n in numbers if not self.layout.patchable]
+
+        reached = 0
+        for place in self.layout.pages:
+            directory = self.directories[place.number].with_blocks(self.data, place.shift)
+            page = _interpret(directory, coding.decode_samples(directory, self.data, place.number))
+            before, reached = range(reached, place.number), place.number + 1
+            after = range(reached, len(self.directories) if place == self.layout.pages[-1] else 0)
+            yield page._replace(origin=PageOrigin(place, directory, load(before), load(after)))
+
+
+def _unfiltered_parts(page: Directory) -> Iterator[str]:
+    shown, bands = _shown_channels(page), page.number(Tag.SAMPLES, 1)
+    if bands > shown:
+        yield f"only {_name_bands(1, shown)} filtered; {_name_bands(shown + 1, bands)} carried along"
+    if Tag.PHOTOSHOP_LAYERS in page.fields:
+        yield "only the flattened picture is filtered, not its Photoshop layers"
+    nested = page.children.get(Tag.SUB_DIRECTORIES, ())
+    if any(not child.number(Tag.SUBFILE_TYPE) & _REDUCED_OR_MASK for child in nested):
+        yield "the pictures in its sub-directories are not filtered"
+    if Tag.CONTENT_CREDENTIALS in page.fields:
+        yield STALE_CREDENTIALS
+
+
+def _name_bands(first: int, last: int) -> str:
+    return f"band {first} is" if first == last else f"bands {first} to {last} are"
+
+
+def _shown_channels(page: Directory) -> int:
+    """The colours, and alpha if it comes right after them."""
+    model = page.number(Tag.PHOTOMETRIC)
+    colours, first_extra = _COLOUR_CHANNELS[model], page.number(Tag.EXTRA_SAMPLES, STRAIGHT_ALPHA)
+    is_alpha = first_extra in (ASSOCIATED_ALPHA, STRAIGHT_ALPHA) and model != CMYK
+    return colours + (is_alpha and page.number(Tag.SAMPLES, 1) > colours)
 
 
 def _interpret(directory: Directory, samples: Array) -> Page:
@@ -121,15 +194,14 @@ def _interpret(directory: Directory, samples: Array) -> Page:
     colours = _COLOUR_CHANNELS[model]
     if samples.shape[2] < colours:
         raise DamagedError("it has too few channels for its colour model")
-    first_extra = directory.number(Tag.EXTRA_SAMPLES, STRAIGHT_ALPHA) if samples.shape[2] > colours else 0
-    alpha = first_extra in (ASSOCIATED_ALPHA, STRAIGHT_ALPHA) and model != CMYK
-    shown = colours + alpha
+    shown = _shown_channels(directory)
+    alpha = shown > colours
     page = Page(
         without_lone_channel(samples[..., :shown]),
         _read_metadata(directory),
         cmyk=model == CMYK,
         extra=samples[..., shown:] if samples.shape[2] > shown else None,
-        no_data=_find_no_data(directory, samples[..., :colours]),
+        no_data=find_withheld(samples[..., :colours], None, coding.no_data_value(directory)),
     )
     if model == PALETTE:
         if alpha and bits != 8:
@@ -141,17 +213,9 @@ def _interpret(directory: Directory, samples: Array) -> Page:
         return page._replace(pixels=indices, palette=palette.astype(np.uint8))
     page = page._replace(
         maximum=2**bits - 1 if 1 < bits < 8 * samples.itemsize else None,
-        premultiplied=alpha and first_extra == ASSOCIATED_ALPHA,
+        premultiplied=alpha and directory.number(Tag.EXTRA_SAMPLES) == ASSOCIATED_ALPHA,
     )
     return page._replace(pixels=_invert_tone(page)) if model == MIN_IS_WHITE else page
-
-
-def _find_no_data(directory: Directory, samples: Array) -> Array | None:
-    """GDAL's tag holds the value as text. One that is no number marks nothing."""
-    try:
-        return holds_value(samples, [parse_value(directory.raw(Tag.NO_DATA).rstrip(b"\0").decode())])
-    except ValueError:
-        return None
 
 
 def _invert_tone(page: Page) -> Array:
@@ -176,20 +240,40 @@ def _as_classic(directory: Directory) -> Directory:
     return Directory(directory.dialect._replace(big=False), directory.fields, children)
 
 
-class Writer(ImageWriter[list[Directory]]):
-    def encode(self, page: Page) -> list[Directory]:
-        directory, before, after = page.origin if self.original else (_describe(page), [], [])
+class EncodedPage(NamedTuple):
+    # For a file that is built anew, or else for one that is patched: bytes, each with its offset.
+    directories: list[Directory]
+    patches: list[tuple[int, bytes]]
+
+
+class Writer(ImageWriter[EncodedPage]):
+    def encode(self, page: Page) -> EncodedPage:
+        place, directory, before, after = page.origin if self.original else (None, _describe(page), [], [])
         pixels = _invert_tone(page) if directory.number(Tag.PHOTOMETRIC) == MIN_IS_WHITE else page.pixels
         samples = with_channel_axis(pixels.view(bool) if directory.number(Tag.BITS, 1) == 1 else pixels)
         if page.extra is not None:
             samples = np.concatenate([samples, page.extra], axis=2)
+        if place and self.original.layout.patchable:
+            starts = [span.start + place.shift for span in directory.places[offsets_tag(directory)]]
+            return EncodedPage([], list(zip(starts, coding.encode_plain(directory, samples), strict=True)))
         if directory.number(Tag.COMPRESSION, 1) not in coding.WRITABLE:
             _use_deflate(directory)
         coding.encode_samples(directory, samples)
-        return [*before, directory, *after]
+        return EncodedPage([*before, directory, *after], [])
 
-    def write(self, stream: IO[bytes], pages: Iterable[list[Directory]]) -> None:
-        write_directories(stream, (directory for group in pages for directory in group))
+    def write(self, stream: IO[bytes], pages: Iterable[EncodedPage]) -> None:
+        layout, data = self.original and self.original.layout, self.source.data
+        if layout and layout.patchable:
+            patched = []
+            for start, block in chain.from_iterable(page.patches for page in pages):
+                stream.seek(start)
+                patched.append(Span(start, stream.write(block)))
+            for gap in find_gaps(patched, len(data)):
+                stream.seek(gap.start)
+                stream.writelines(read_in_pieces(data, gap))
+        else:
+            write_directories(stream, chain.from_iterable(page.directories for page in pages))
+            stream.writelines(read_in_pieces(data, layout.trailer) if layout else ())
 
 
 def _use_deflate(directory: Directory) -> None:
@@ -222,7 +306,7 @@ def _describe(page: Page) -> Directory:
     if page.channels > _COLOUR_CHANNELS[model]:
         directory.put(Tag.EXTRA_SAMPLES, SHORT, [STRAIGHT_ALPHA])
     if bits == 1:
-        directory.put(Tag.COMPRESSION, SHORT, [coding.GROUP_4])
+        directory.put(Tag.COMPRESSION, SHORT, [GROUP_4])
     else:
         _use_deflate(directory)
     _add_metadata(directory, metadata)

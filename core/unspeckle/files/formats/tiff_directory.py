@@ -6,8 +6,9 @@ The imaging libraries retype or drop the tags they do not know, and cannot copy 
 import io
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import chain
 from typing import IO, NamedTuple
 
 from unspeckle.files.errors import DamagedError, ImageError
@@ -46,12 +47,16 @@ class Tag(IntEnum):
     JPEG_OFFSET = 513
     JPEG_SIZE = 514
     XMP = 700
+    DEPTH = 32997
+    METAMORPH_PLANES = 33629
     EXIF = 34665
     ICC = 34675
+    GEO_KEYS = 34735
     GPS = 34853
     PHOTOSHOP_LAYERS = 37724
     INTEROPERABILITY = 40965
     NO_DATA = 42113
+    CONTENT_CREDENTIALS = 52545
 
 
 BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, IFD, LONG8, IFD8 = 1, 2, 3, 4, 5, 7, 13, 16, 18
@@ -93,6 +98,17 @@ class Field(NamedTuple):
     raw: bytes
 
 
+class Span(NamedTuple):
+    """A stretch of a file."""
+
+    start: int
+    size: int
+
+    @property
+    def end(self) -> int:
+        return self.start + self.size
+
+
 @dataclass
 class Directory:
     dialect: Dialect
@@ -102,6 +118,29 @@ class Directory:
     blocks: dict[int, list[bytes]] = field(default_factory=dict)
     # Tags that lead nowhere, as some programs leave them.
     unreadable: list[int] = field(default_factory=list)
+    # Where it was read: the table, then the values outside it; and the blocks.
+    own: list[Span] = field(default_factory=list)
+    places: dict[int, list[Span]] = field(default_factory=dict)
+
+    def family(self) -> Iterator["Directory"]:
+        """This one and all that are nested in it."""
+        yield self
+        for children in self.children.values():
+            for child in children:
+                yield from child.family()
+
+    def with_blocks(self, data: Data, shift: int = 0) -> "Directory":
+        """A copy that holds the blocks at its `places`, or that many bytes further on."""
+        # Equal tiles may be stored once.
+        read = {span: take(data, span.start + shift, span.size) for span in set(chain(*self.places.values()))}
+        return replace(
+            self,
+            fields=dict(self.fields),
+            children={
+                tag: [each.with_blocks(data) for each in nested] for tag, nested in self.children.items()
+            },
+            blocks={tag: [read[span] for span in spans] for tag, spans in self.places.items()},
+        )
 
     def numbers(self, tag: int) -> list[int]:
         """A rational gives two."""
@@ -147,11 +186,12 @@ def read_directories(data: Data, *, blocks: bool = True, strict: bool = True) ->
     order = "<" if data[:2] == b"II" else ">"
     dialect = Dialect(order, big=b"+" in data[2:4])
     (offset,) = dialect.offset.unpack(take(data, len(dialect.signature), dialect.offset.size))
-    yield from _read_chain(data, dialect, offset, set(), blocks, strict, depth=0)
+    for directory in _read_chain(data, dialect, offset, set(), strict, depth=0):
+        yield directory.with_blocks(data) if blocks else directory
 
 
 def _read_chain(
-    data: Data, dialect: Dialect, offset: int, seen: set[int], blocks: bool, strict: bool, depth: int
+    data: Data, dialect: Dialect, offset: int, seen: set[int], strict: bool, depth: int
 ) -> Iterator[Directory]:
     while offset and offset not in seen:
         seen.add(offset)
@@ -162,23 +202,25 @@ def _read_chain(
             starts, sizes = directory.numbers(tag), directory.numbers(size_tag)
             if len(sizes) < len(starts):
                 raise DamagedError("the sizes of its strips or tiles are missing")
-            places = list(zip(starts, sizes, strict=False))
-            if any(start + size > len(data) for start, size in places):
+            places = list(map(Span, starts, sizes))
+            if any(span.end > len(data) for span in places):
                 raise DamagedError
-            if places and blocks:
-                directory.blocks[tag] = [data[start : start + size] for start, size in places]
+            if sum(span.size for span in set(places)) > 2 * len(data):
+                raise DamagedError("its strips or tiles lie on top of each other")
+            if places:
+                directory.places[tag] = places
         for tag, (type, _) in list(directory.fields.items()):
             if tag in _POINTERS or type in (IFD, IFD8):
-                _read_children(data, directory, tag, blocks, depth)
+                _read_children(data, directory, tag, depth)
         yield directory
 
 
-def _read_children(data: Data, parent: Directory, tag: int, blocks: bool, depth: int) -> None:
+def _read_children(data: Data, parent: Directory, tag: int, depth: int) -> None:
     children: list[Directory] = []
     seen: set[int] = set()
     try:
         for offset in parent.numbers(tag) if depth < _DEEPEST_NESTING else ():
-            for child in _read_chain(data, parent.dialect, offset, seen, blocks, False, depth + 1):
+            for child in _read_chain(data, parent.dialect, offset, seen, False, depth + 1):
                 children.append(child)
                 if tag != Tag.SUB_DIRECTORIES:  # EXIF directories often end in a stray pointer.
                     break
@@ -194,6 +236,8 @@ def _read_children(data: Data, parent: Directory, tag: int, blocks: bool, depth:
 def _read_fields(data: Data, dialect: Dialect, offset: int, strict: bool) -> tuple[Directory, int]:
     directory = Directory(dialect)
     (count,) = dialect.entry_count.unpack(take(data, offset, dialect.entry_count.size))
+    table_size = dialect.entry_count.size + count * dialect.entry.size + dialect.offset.size
+    directory.own.append(Span(offset, min(table_size, len(data) - offset)))
     offset += dialect.entry_count.size
     entries = take(data, offset, count * dialect.entry.size)
     for tag, type, length, value in dialect.entry.iter_unpack(entries):
@@ -201,10 +245,11 @@ def _read_fields(data: Data, dialect: Dialect, offset: int, strict: bool) -> tup
         (start,) = dialect.offset.unpack(value)
         if type not in _FIELD_TYPES or (size > len(value) and start + size > len(data) and not strict):
             directory.unreadable.append(tag)
+        elif size <= len(value):
+            directory.fields[tag] = Field(type, value[:size])
         else:
-            directory.fields[tag] = Field(
-                type, value[:size] if size <= len(value) else take(data, start, size)
-            )
+            directory.fields[tag] = Field(type, take(data, start, size))
+            directory.own.append(Span(start, size))
     offset += len(entries)
     if not strict and offset + dialect.offset.size > len(data):
         return directory, 0
@@ -213,7 +258,7 @@ def _read_fields(data: Data, dialect: Dialect, offset: int, strict: bool) -> tup
 
 
 def write_directories(stream: IO[bytes], directories: Iterable[Directory]) -> None:
-    """All pixel data comes first and unbroken, which is how ImageJ expects to find a stack."""
+    """All pixel data comes first, so that no page need be held until the last is ready."""
     placed = []
     for directory in directories:
         if not stream.tell():
@@ -240,7 +285,8 @@ def _write_blocks(stream: IO[bytes], directory: Directory) -> Directory:
     placed = Directory(directory.dialect, dict(directory.fields), directory.children)
     type = LONG8 if directory.dialect.big else LONG
     for tag, blocks in directory.blocks.items():
-        placed.put(tag, type, [_append(stream, block, placed.dialect, align=False) for block in blocks])
+        starts = [_append(stream, block, placed.dialect, align=False) if block else 0 for block in blocks]
+        placed.put(tag, type, starts)
         placed.put(_BLOCK_SIZES[tag], type, [len(block) for block in blocks])
     return placed
 

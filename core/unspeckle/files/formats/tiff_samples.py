@@ -1,26 +1,34 @@
 """The samples of one TIFF page, from and to its strips or tiles."""
 
 import io
-import itertools
-from collections.abc import Callable, Iterator
-from typing import Any
 
 import imagecodecs
 import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
-from unspeckle.files.formats.tiff_directory import LONG, SHORT, Directory, Tag, read_directories, to_bytes
-from unspeckle.files.samples import pack_rows, with_channel_axis
+from unspeckle.files.formats.tiff_directory import LONG, SHORT, Directory, Tag, to_bytes
+from unspeckle.files.formats.tiff_fax import FAX, decode_fax, encode_fax
+from unspeckle.files.formats.tiff_grid import BlockGrid, offsets_tag
+from unspeckle.files.sample_values import parse_value
+from unspeckle.files.samples import pack_rows, unpack_rows, with_channel_axis
 from unspeckle.files.source import Data
 
-UNCOMPRESSED, GROUP_4, OLD_JPEG, DEFLATE, _PACKBITS = 1, 4, 6, 8, 32773
-FAX = (2, 3, GROUP_4)
+UNCOMPRESSED, OLD_JPEG, DEFLATE, _PACKBITS = 1, 6, 8, 32773
 JPEG = (OLD_JPEG, 7)
 # With lossy JPEG, JPEG 2000, JPEG XR, WebP and JPEG XL.
 LOSSY = (*JPEG, 34892, 33003, 33005, 34712, 22610, 34934, 34927, 50001, 50002, 52546)
-_ENCODERS = {5: "lzw", DEFLATE: "deflate", 32946: "deflate", 34925: "lzma", 50000: "zstd"}
-WRITABLE = (UNCOMPRESSED, _PACKBITS, *FAX, *_ENCODERS)
+_CODECS = {
+    5: "lzw",
+    DEFLATE: "deflate",
+    32946: "deflate",
+    _PACKBITS: "packbits",
+    34925: "lzma",
+    50000: "zstd",
+}
+WRITABLE = (UNCOMPRESSED, *FAX, *_CODECS)
+_DIFFERENCES, _FLOAT_DIFFERENCES = 2, 3
+_SAMPLE_KINDS = {1: "u", 2: "i", 3: "f", 4: "u"}
 
 _STRIP_TAGS = (Tag.STRIP_OFFSETS, Tag.STRIP_SIZES, Tag.ROWS_PER_STRIP)
 _TILE_TAGS = (Tag.TILE_OFFSETS, Tag.TILE_SIZES, Tag.TILE_WIDTH, Tag.TILE_HEIGHT)
@@ -32,10 +40,43 @@ CODING_TAGS = (
     *(Tag.COLOUR_MAP, *_STRIP_TAGS, *_TILE_TAGS, *JPEG_TAGS),
 )
 _STRIP_BYTES = 1 << 18
-_GROUP_4_END = "000000000001" * 2
-# Group 4 codes for a white and a black pixel, over and over.
-_FAX_STRIPES = b"\x23\xa2\x3a" * 16
+_LARGEST_USUAL_TILE = 1024
+_MOST_PADDING = 1 << 26
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+def check_coding(page: Directory) -> None:
+    """Decoders guess at tags that make no sense, and fill in missing blocks, without a word."""
+    compression, depths = page.number(Tag.COMPRESSION, UNCOMPRESSED), set(page.numbers(Tag.BITS)) or {1}
+    if len(depths) > 1 or max(depths) not in (*range(1, 17), 32, 64):
+        raise ImageError(f"TIFF with {sorted(depths)} bits a sample is not supported; use 8, 16 or 32")
+    if unreadable := set(page.unreadable) & set(CODING_TAGS):
+        raise DamagedError(f"tag {min(unreadable)}, which says how its pixels are stored, is unreadable")
+    samples = page.number(Tag.SAMPLES, 1)
+    if samples < 1 or (compression in FAX and (samples, *depths) != (1, 1)):
+        raise DamagedError(f"its pixels cannot have {samples} samples of {max(depths)} bits")
+    if samples > 1 and page.number(Tag.PLANAR, 1) not in (1, 2):
+        raise DamagedError("it does not say in what order its samples are stored")
+    if compression == OLD_JPEG:
+        return
+    places, needed = page.places.get(offsets_tag(page), []), BlockGrid.of(page).count_of_blocks
+    if page.number(Tag.DEPTH, 1) > 1 or sum(span.size > 0 for span in places) >= 2 * needed:
+        raise ImageError(
+            "a TIFF volume, with several planes to a page, is not supported; save a page for each"
+        )
+    # GDAL leaves out empty blocks, and gives them the offset 0.
+    if len(places) < needed or any(
+        not size and (start or compression in FAX) for start, size in places[:needed]
+    ):
+        raise DamagedError("some of its strips or tiles are missing")
+
+
+def no_data_value(page: Directory) -> float | None:
+    """GDAL's tag holds it as text. One that is no number marks nothing."""
+    try:
+        return parse_value(page.raw(Tag.NO_DATA).rstrip(b"\0").decode())
+    except ValueError:
+        return None
 
 
 def decode_samples(page: Directory, data: Data, index: int) -> Array:
@@ -43,22 +84,21 @@ def decode_samples(page: Directory, data: Data, index: int) -> Array:
     compression = page.number(Tag.COMPRESSION, UNCOMPRESSED)
     if compression == OLD_JPEG:
         return _decode_old_jpeg(page, data, index)
-    _check_complete(page)
+    if compression not in WRITABLE:
+        return _decode_with_tifffile(page.only((*CODING_TAGS, Tag.NO_DATA)))
     if page.number(Tag.PREDICTOR, 1) != 1 and compression in (UNCOMPRESSED, _PACKBITS, *FAX):
-        page.remove(Tag.PREDICTOR)  # Left over from an earlier coding. libtiff ignores it; tifffile does not.
-    coded = page.only(CODING_TAGS)
+        page.remove(Tag.PREDICTOR)  # Left over from an earlier coding; libtiff ignores it too.
+    grid = BlockGrid.of(page)
     if compression in FAX:
-        return _decode_fax(coded)
-
-    import tifffile
-
-    if compression not in tifffile.TIFF.DECOMPRESSORS:
-        raise ImageError(f"TIFF compression {compression} is not supported; save it with LZW, ZIP or Group 4")
-    if compression in WRITABLE:
-        _check_lengths(coded, tifffile.TIFF.DECOMPRESSORS[compression])
-    with tifffile.TiffFile(io.BytesIO(to_bytes(coded))) as file:
-        planes = file.pages.first.asarray(squeeze=False, maxworkers=1)[:, 0]
-    return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+        return with_channel_axis(decode_fax(page.only(CODING_TAGS), offsets_tag(page), grid.rows()))
+    # tifffile would pad a block that is too short, and refuse one that is too long.
+    samples = np.empty((grid.height, grid.width, grid.planes * grid.samples), _sample_type(page))
+    for part, block in zip(grid.parts(samples), page.blocks[offsets_tag(page)], strict=False):
+        if block:
+            part[...] = _decode_block(page, grid, block, len(part))[:, : part.shape[1]]
+        else:
+            part[...] = no_data_value(page) or 0
+    return samples
 
 
 def _decode_old_jpeg(page: Directory, data: Data, index: int) -> Array:
@@ -68,101 +108,115 @@ def _decode_old_jpeg(page: Directory, data: Data, index: int) -> Array:
     return np.flip(colours, mirrored)
 
 
-def _decode_fax(page: Directory) -> Array:
-    """libtiff takes half tifffile's time here, but may fill in what is missing without a word."""
+def _decode_with_tifffile(page: Directory) -> Array:
+    import tifffile
+
+    if (compression := page.number(Tag.COMPRESSION)) not in tifffile.TIFF.DECOMPRESSORS:
+        raise ImageError(f"TIFF compression {compression} is not supported; save it with LZW, ZIP or Group 4")
+    if page.number(Tag.PLANAR) != 2:
+        page.remove(Tag.PLANAR)
+    with tifffile.TiffFile(io.BytesIO(to_bytes(page))) as file:
+        planes = file.pages.first.asarray(squeeze=False, maxworkers=1)[:, 0]
+    return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+
+
+def _sample_type(page: Directory) -> np.dtype:
+    bits, kind = page.number(Tag.BITS, 1), _SAMPLE_KINDS.get(page.number(Tag.SAMPLE_FORMAT, 1))
+    if kind is None or bits not in {"i": (8, 16, 32, 64), "f": (16, 32, 64)}.get(kind, (bits,)):
+        raise ImageError(
+            "this TIFF's kind of samples is not supported; use integers or floats of 16 or 32 bits"
+        )
+    return np.dtype(bool if bits == 1 else f"{kind}{-(-bits // 8)}")
+
+
+def _decode_block(page: Directory, grid: BlockGrid, block: bytes, height: int) -> Array:
+    """Its first `height` rows. A last strip may be padded with more."""
+    if page.number(Tag.FILL_ORDER) == 2:
+        block = block.translate(_REVERSED_BITS)
+    if codec := _CODECS.get(page.number(Tag.COMPRESSION)):
+        block = _decompress(codec, block, grid.down * grid.row_size)
+    if len(block) < height * grid.row_size:
+        raise DamagedError("it has fewer pixels than its size says")
+    rows = np.frombuffer(block, np.uint8, height * grid.row_size).reshape(height, -1)
+    dtype, shape = _sample_type(page), (height, grid.across, grid.samples)
+    predictor, packed = page.number(Tag.PREDICTOR, 1), grid.bits != 8 * dtype.itemsize
+    if predictor > _FLOAT_DIFFERENCES or (predictor > 1 and packed):
+        raise ImageError(f"TIFF predictor {predictor} at {grid.bits} bits is not supported; save it without")
+    if packed:
+        return unpack_rows(rows, grid.bits, grid.across * grid.samples).view(dtype).reshape(shape)
+    if predictor == _FLOAT_DIFFERENCES:
+        floats: Array = imagecodecs.floatpred_decode(rows.view(dtype).reshape(shape).copy(), axis=-2)
+        return floats
+    integers = rows.view(f"{page.dialect.order}u{dtype.itemsize}").astype(f"u{dtype.itemsize}", copy=False)
+    integers = integers.reshape(shape)
+    if predictor == _DIFFERENCES:
+        integers = imagecodecs.delta_decode(integers, axis=1)
+    return integers.view(dtype)
+
+
+def _decompress(codec: str, block: bytes, size: int) -> bytes:
+    decode = getattr(imagecodecs, f"{codec}_decode")
+    unpacked: bytes
     try:
-        samples = imagecodecs.tiff_decode(to_bytes(page))
-        blocks = page.blocks[_offsets_tag(page)]
-        if page.number(Tag.COMPRESSION) == GROUP_4 and not all(map(_has_end_mark, blocks)):
-            # Some writers leave the mark out. If the pixels are all there, nothing after them is read.
-            page.blocks[_offsets_tag(page)] = [block + _FAX_STRIPES for block in blocks]
-            if not np.array_equal(samples, imagecodecs.tiff_decode(to_bytes(page))):
-                raise DamagedError("its fax-coded pixels break off")
-    except imagecodecs.TiffError as error:
-        raise DamagedError("its fax-coded pixels break off") from error
-    return with_channel_axis(samples)
+        unpacked = decode(block, out=size)
+    except RuntimeError:  # Most codecs fail unless there is room for the padding too.
+        unpacked = decode(block, out=size + _MOST_PADDING)
+    return unpacked
 
 
-def _has_end_mark(block: bytes) -> bool:
-    return f"{int.from_bytes(block[-8:]):064b}".rstrip("0").endswith(_GROUP_4_END)
-
-
-def _offsets_tag(page: Directory) -> int:
-    return Tag.TILE_OFFSETS if page.blocks.get(Tag.TILE_OFFSETS) else Tag.STRIP_OFFSETS
-
-
-def _block_shape(page: Directory) -> tuple[int, int, int]:
-    """The rows and columns of a whole strip or tile, and the number of planes."""
-    height = page.number(Tag.HEIGHT)
-    down = page.number(Tag.TILE_HEIGHT) or min(page.number(Tag.ROWS_PER_STRIP) or height, height)
-    planes = page.number(Tag.SAMPLES, 1) if page.number(Tag.PLANAR) == 2 else 1
-    return down, page.number(Tag.TILE_WIDTH) or page.number(Tag.WIDTH), planes
-
-
-def _check_complete(page: Directory) -> None:
-    """Decoders fill in missing strips without a word."""
-    down, across, planes = _block_shape(page)
-    blocks = page.blocks.get(_offsets_tag(page), [])
-    needed = planes * -(-page.number(Tag.WIDTH) // across) * -(-page.number(Tag.HEIGHT) // down)
-    if len(blocks) < needed or not all(blocks):
-        raise DamagedError("some of its strips or tiles are missing")
-
-
-def _check_lengths(page: Directory, decompress: Callable[..., Any]) -> None:
-    """tifffile pads a strip or tile that has too few pixels."""
-    width, height = page.number(Tag.WIDTH), page.number(Tag.HEIGHT)
-    down, across, planes = _block_shape(page)
-    bits = page.number(Tag.SAMPLES, 1) // planes * page.number(Tag.BITS, 1)
-    corners = itertools.product(range(planes), range(0, height, down), range(0, width, across))
-    for block, (_, top, left) in zip(page.blocks[_offsets_tag(page)], corners, strict=False):
-        coded = block.translate(_REVERSED_BITS) if page.number(Tag.FILL_ORDER) == 2 else block
-        length = len(decompress(coded, out=down * across * -(-bits // 8)))
-        if length < min(down, height - top) * -(-min(across, width - left) * bits // 8):
-            raise DamagedError("it has fewer pixels than its size says")
+def encode_plain(page: Directory, samples: Array) -> list[bytes]:
+    """The uncompressed blocks of `page`, cut as they were, less any padding below the picture."""
+    grid = BlockGrid.of(page)
+    return [_encode_block(page, grid.padded(part)[: len(part)]) for part in grid.parts(samples)]
 
 
 def encode_samples(page: Directory, samples: Array) -> None:
     """Put (H, W, samples per pixel) into `page`, coded as its tags say."""
-    compression = page.number(Tag.COMPRESSION, UNCOMPRESSED)
-    if page.number(Tag.PREDICTOR, 1) > 3:
-        page.remove(Tag.PREDICTOR)
     for options in page.fields.keys() & {Tag.T4_OPTIONS, Tag.T6_OPTIONS}:
         page.put(options, LONG, [0])
-    blocks = [_encode_block(page, block, compression) for block in _cut(page, samples, compression)]
-    if page.number(Tag.FILL_ORDER) == 2:
-        blocks = [block.translate(_REVERSED_BITS) for block in blocks]
-    tiled = Tag.TILE_WIDTH in page.fields
-    if tiled:
+    sparse = not all(page.blocks.get(offsets_tag(page), ()))
+    grid = _choose_grid(page)
+    blocks = [
+        b"" if sparse and _is_empty(page, part) else _encode_block(page, grid.padded(part))
+        for part in grid.parts(samples)
+    ]
+    page.blocks = {Tag.TILE_OFFSETS if grid.tiled else Tag.STRIP_OFFSETS: blocks}
+
+
+def _is_empty(page: Directory, part: Array) -> bool:
+    return part.tobytes() == np.full_like(part, no_data_value(page) or 0).tobytes()
+
+
+def _choose_grid(page: Directory) -> BlockGrid:
+    grid = BlockGrid.of(page)
+    if grid.tiled:
         page.remove(*_STRIP_TAGS)
-    page.blocks = {Tag.TILE_OFFSETS if tiled else Tag.STRIP_OFFSETS: blocks}
-
-
-def _cut(page: Directory, samples: Array, compression: int) -> Iterator[Array]:
-    height, width, count = samples.shape
-    planes = np.split(samples, count, axis=2) if page.number(Tag.PLANAR) == 2 else [samples]
-    across, down = page.number(Tag.TILE_WIDTH), page.number(Tag.TILE_HEIGHT)
-    if across:
-        for plane in planes:
-            padded = np.pad(plane, ((0, -height % down), (0, -width % across), (0, 0)))
-            for top in range(0, height, down):
-                yield from np.split(padded[top : top + down], padded.shape[1] // across, axis=1)
+        for tag, side in ((Tag.TILE_HEIGHT, grid.height), (Tag.TILE_WIDTH, grid.width)):
+            if page.number(tag) > max(2 * side, _LARGEST_USUAL_TILE):  # It would be nearly all padding.
+                page.put(tag, LONG, [side + -side % 16])
     else:
+        page.remove(*_TILE_TAGS)
         # Fax software, and tools that wrap pages in a PDF, want a single strip.
-        down = height if compression in FAX else min(height, max(1, _STRIP_BYTES // planes[0][0].nbytes))
+        is_fax = page.number(Tag.COMPRESSION) in FAX
+        down = grid.height if is_fax else min(grid.height, max(1, _STRIP_BYTES // grid.row_size))
         page.put(Tag.ROWS_PER_STRIP, SHORT if down < 2**16 else LONG, [down])
-        yield from (plane[top : top + down] for plane in planes for top in range(0, height, down))
+    return BlockGrid.of(page)
 
 
-def _encode_block(page: Directory, block: Array, compression: int) -> bytes:
-    if compression in FAX:
-        bilevel = np.ascontiguousarray(block[..., 0])
-        file = imagecodecs.tiff_encode(bilevel, compression=compression, rowsperstrip=len(block))
-        return next(read_directories(bytes(file))).blocks[Tag.STRIP_OFFSETS][0]
+def _encode_block(page: Directory, block: Array) -> bytes:
+    compression = page.number(Tag.COMPRESSION, UNCOMPRESSED)
+    coded = (
+        encode_fax(block[..., 0], compression) if compression in FAX else _compress(page, block, compression)
+    )
+    return coded.translate(_REVERSED_BITS) if page.number(Tag.FILL_ORDER) == 2 else coded
+
+
+def _compress(page: Directory, block: Array, compression: int) -> bytes:
     order, bits, predictor = page.dialect.order, page.number(Tag.BITS, 1), page.number(Tag.PREDICTOR, 1)
-    if predictor == 2:
+    if predictor == _DIFFERENCES:
         integers = block.view(f"u{block.itemsize}")
         block = np.diff(integers, axis=1, prepend=np.zeros_like(integers[:, :1]))
-    elif predictor == 3:
+    elif predictor == _FLOAT_DIFFERENCES:
         # The result is a shuffle of bytes that no byte order applies to.
         block, order = imagecodecs.floatpred_encode(np.ascontiguousarray(block), axis=-2), "="
     rows = pack_rows(block, bits, order)
@@ -170,4 +224,4 @@ def _encode_block(page: Directory, block: Array, compression: int) -> bytes:
         return rows.tobytes()
     if compression == _PACKBITS:
         return bytes(imagecodecs.packbits_encode(rows, axis=-1))
-    return bytes(getattr(imagecodecs, f"{_ENCODERS[compression]}_encode")(rows.tobytes()))
+    return bytes(getattr(imagecodecs, f"{_CODECS[compression]}_encode")(rows.tobytes()))

@@ -10,7 +10,8 @@ import imagecodecs
 import numpy as np
 from PIL.WebPImagePlugin import WebPImageFile
 
-from unspeckle.files.metadata import EXIF_PREFIX
+from unspeckle.files.errors import DamagedError
+from unspeckle.files.metadata import EXIF_PREFIX, STALE_CREDENTIALS
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
 from unspeckle.files.source import Data, take
 
@@ -46,6 +47,10 @@ def _canvas_size(first: RiffChunk) -> tuple[int, int]:
     return width & 0x3FFF, height & 0x3FFF
 
 
+def _name(kind: bytes) -> str:
+    return f"WebP chunk {kind.decode('latin-1')!r}"
+
+
 class Reader(ImageReader):
     def read_headers(self) -> None:
         end = 8 + int.from_bytes(self.data[4:8], "little")
@@ -55,11 +60,15 @@ class Reader(ImageReader):
         frames = [body for kind, body in self.chunks if kind == b"ANMF"]
         inner = [kind for frame in frames for kind, _ in _read_chunks(frame, _FRAME_HEADER, len(frame))]
         self.lossy = b"VP8 " in inner or b"VP8 " in dict(self.chunks)
+        stills = sum(kind in (b"VP8 ", b"VP8L") for kind, _ in self.chunks)
+        if stills != (not frames):
+            raise DamagedError(f"it has {stills} pictures besides its {len(frames)} frames")
+        self.lost_parts += [f"{_name(kind)} within a frame" for kind in inner if kind not in _PIXEL_CHUNKS]
+        self.notes += [STALE_CREDENTIALS] * (b"C2PA" in dict(self.chunks))
         if frames:
             self.animated, self.count = True, len(frames)
             (self.plays,) = struct.unpack_from("<H", dict(self.chunks)[b"ANIM"], 4)
-        others = [kind for kind, _ in self.chunks if kind not in _PORTABLE_CHUNKS]
-        self.own_parts += [f"WebP chunk {kind.decode('latin-1')!r}" for kind in others]
+        self.own_parts += [_name(kind) for kind, _ in self.chunks if kind not in _PORTABLE_CHUNKS]
 
     def pages(self) -> Iterator[Page]:
         bodies = dict(self.chunks)
