@@ -11,6 +11,7 @@ from tests.filters.pictures import blotches, speckled
 from unspeckle import clean_selection, denoise_mask, despeckle
 from unspeckle._picture.checks import check_picture
 from unspeckle._picture.lightness import opacity_of, tone_of
+from unspeckle._picture.two_values import two_tones
 
 ENCODINGS = {
     **{
@@ -115,3 +116,40 @@ def test_a_pillow_image_says_whether_it_has_alpha():
     )
     indexed = Image.fromarray(inks[..., :3]).quantize().convert("PA")
     assert_identical(tones(indexed), tones(inks[..., :3]))
+
+
+@pytest.mark.parametrize(
+    ("dark", "light"),
+    [
+        (0, 1),
+        (0, 255),
+        (7, 200),
+        (-3, 0),
+        ((0, 0, 90), (250, 240, 0)),
+        ((0, 255), (9, 255)),
+        ((0, 0, 0), (0, 0, 99)),
+    ],
+)
+@pytest.mark.parametrize("dtype", ["u1", "i1", "i8", "f4"])
+def test_two_colours_become_two_tones_and_a_third_is_noticed(dark, light, dtype):
+    colours = np.array([dark, light])
+    if dtype == "i1" or dark == -3:
+        colours, dtype = colours - 128 * (colours.max() > 127), dtype.replace("u", "i")
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        sides = blotches(rng, 2, (4, rng.integers(40, 99)))
+        image = colours.astype(dtype)[sides]
+        assert_identical(two_tones(check_picture(image)), (sides * 255).astype(np.uint8))
+        image[rng.integers(4), rng.choice([0, -1, 17])] = 55
+        assert two_tones(check_picture(image)) is None
+        assert two_tones(check_picture(image, ignore=55)) is not None
+
+
+def test_two_tones_go_by_a_palettes_colours_and_need_an_opaque_picture():
+    indices = blotches(np.random.default_rng(0), 3, (9, 70)).astype(np.uint8)
+    white, black = (255, 255, 255, 255), (0, 0, 0, 255)
+    for image in indices, indices % 2:
+        found = two_tones(check_picture(image, [white, black, white]))
+        assert_identical(found, np.where(image == 1, 0, 255).astype(np.uint8))
+        assert two_tones(check_picture(image, [white, (0, 0, 0, 9), white])) is None
+    assert two_tones(check_picture(indices, [white, black, (9, 9, 9, 255)])) is None

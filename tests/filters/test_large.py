@@ -1,6 +1,7 @@
 """Inputs that are too large for the reference, or hard on the data structures."""
 
 import multiprocessing
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,10 +12,9 @@ from tests.filters import patterns
 from tests.filters.pictures import blotches, despeckle_settings, flat_art
 from tests.memory import extra_bytes_per_pixel
 from unspeckle import denoise_mask, despeckle
-from unspeckle._compiled import threads as halves
-from unspeckle._despeckle import passes as merge
-from unspeckle._despeckle import staggered_passes as wave
-from unspeckle._despeckle.staggered_passes import run_wave
+from unspeckle._compiled import threads
+from unspeckle._despeckle import scheduling
+from unspeckle._despeckle.scheduling import run_staggered
 
 PATTERNS = [patterns.checkerboard, patterns.comb, patterns.spiral]
 
@@ -46,8 +46,8 @@ def test_two_threads_give_the_result_of_one(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     image = (blotches(rng, rng.choice([2, 5, 256]), (2500, rng.integers(3, 90))) * 51).astype(np.uint8)
     settings = {**despeckle_settings(rng), "labels": seed % 4 == 0}
-    monkeypatch.setattr(wave, "_SPECK_WORK", 0)
-    expected, waves = despeckle(image, **settings), []
+    monkeypatch.setattr(scheduling, "_SPECK_WORK", 0)
+    expected, calls = despeckle(image, **settings), []
 
     def run_tightly(passes, strips, work):
         """Every pass as close behind the one before as the threads can ever get."""
@@ -56,13 +56,13 @@ def test_two_threads_give_the_result_of_one(seed, monkeypatch):
                 if 0 <= step - 2 * number < strips:
                     work(number, step - 2 * number)
 
-    monkeypatch.setattr(wave, "_SPECK_WORK", 10**9)
-    monkeypatch.setattr(wave, "_MOST_STRIPS", 1000)
-    monkeypatch.setattr(wave, "_FEWEST_STRIPS", 2)
-    for run in run_wave, run_tightly:
-        monkeypatch.setattr(merge, "run_wave", lambda *given, run=run: waves.append(run(*given)))
+    monkeypatch.setattr(scheduling, "_SPECK_WORK", 10**9)
+    monkeypatch.setattr(scheduling, "_MOST_STRIPS", 1000)
+    monkeypatch.setattr(scheduling, "_FEWEST_STRIPS", 2)
+    for run in run_staggered, run_tightly:
+        monkeypatch.setattr(scheduling, "run_staggered", lambda *given, run=run: calls.append(run(*given)))
         assert_identical(despeckle(image, **settings), expected)
-    assert len(waves) == 2
+    assert len(calls) == 2
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -72,17 +72,28 @@ def test_two_halves_give_the_result_of_the_whole(seed, monkeypatch):
     image[rng.random(image.shape) < 0.05] = np.nan
     mask = blotches(rng, 2, (60, 90))
     expected = despeckle(image, **settings), denoise_mask(mask, level=seed % 3)
-    monkeypatch.setattr(halves, "_LEAST_WORK", 1)
+    monkeypatch.setattr(threads, "_LEAST_WORK", 1)
     assert_identical(despeckle(image, **settings), expected[0])
     assert_identical(denoise_mask(mask, level=seed % 3), expected[1])
 
 
+def despeckle_and_measure_what_is_left(image):
+    tracemalloc.start()
+    for _ in range(10):
+        despeckle(image)
+    return tracemalloc.get_traced_memory()[0], despeckle(image)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
-def test_a_forked_process_does_not_wait_for_threads_that_it_lacks():
+def test_a_forked_process_neither_waits_nor_leaks():
     image = np.random.default_rng(0).random((700, 700)) < 0.3
     expected = despeckle(image)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert_identical(pool.apply_async(despeckle, [image]).get(timeout=60), expected)
+        left, result = pool.apply_async(despeckle_and_measure_what_is_left, [image]).get(timeout=60)
+    assert_identical(result, expected)
+    # A call takes 10 bytes a pixel, and the helper may not have let go of the last one yet.
+    assert left < 25 * image.size
 
 
 @pytest.mark.parametrize("failing_pass", [0, 1])
@@ -92,7 +103,7 @@ def test_an_error_in_either_thread_ends_both(failing_pass):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_wave(4, 10, work)
+        run_staggered(4, 10, work)
 
 
 def test_memory_stays_within_its_stated_bounds():

@@ -2,10 +2,13 @@
 
 import importlib
 import pkgutil
+import subprocess
+import sys
 
 import numpy as np
 
 import unspeckle
+from tests.examples import ROOT
 from tests.filters.pictures import flat_art
 from unspeckle._compiled.cache import KernelCache
 from unspeckle._picture.changes import draw_changes
@@ -25,6 +28,11 @@ def compiled_versions():
 
 
 def test_each_kernel_is_compiled_by_the_warm_up_and_serves_every_picture():
+    # In this process, other tests have loaded kernels already.
+    subprocess.run([sys.executable, "-m", "tests.filters.test_warmup"], cwd=ROOT, check=True)
+
+
+if __name__ == "__main__":
     compile_kernels()
     assert set(compiled_versions().values()) == {1}, compiled_versions()
     rng = np.random.default_rng(0)

@@ -1,23 +1,44 @@
 """Single processor instructions that Numba has no name for. LLVM supplies them on every platform.
 
-A word is an int64 used as 64 flags, the first in its lowest bit.
+A word is an int64 used as 64 flags, the first in its lowest bit. Each instruction stands twice:
+as plain Python, which says what it does and runs with NUMBA_DISABLE_JIT=1, and as the LLVM code for it.
 """
 
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import boolean, float64, int64, types, uint8, uint32, uint64
 from numba.extending import intrinsic
+
+from unspeckle._compiled.interpreted import interpret
+from unspeckle._compiled.jit import INTERPRETED
 
 _WORD = ir.IntType(64)
 _BLOCK = ir.VectorType(ir.IntType(8), 64)
 
 
-def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
-    """Turn a function that emits LLVM code into one that kernels call. An operand of None is an array."""
+def _unsigned(word: int) -> int:
+    return int(word) % 2**64
+
+
+def _word_of(flags: Any) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def instruction(
+    plain: Callable[..., Any], result: Any, *operands: Any
+) -> Callable[[Callable[..., Any]], Callable[..., int]]:
+    """Turn a function that emits LLVM code, or its `plain` twin, into one that kernels call.
+
+    An operand of None is an array.
+    """
 
     def declare(emit: Callable[..., Any]) -> Callable[..., int]:
+        if INTERPRETED:
+            return plain if result == uint64 else interpret(plain)
+
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             values = []
             for index, (operand, given) in enumerate(zip(operands, signature.args[0], strict=True)):
@@ -36,42 +57,49 @@ def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], 
     return declare
 
 
-@_instruction(types.int64, types.int64)
+@instruction(lambda word: _unsigned(word).bit_count(), int64, int64)
 def count_ones(builder: Any, word: Any) -> Any:
     return builder.ctpop(word)
 
 
-@_instruction(types.int64, types.int64)
+@instruction(lambda word: _unsigned(~word & (word - 1)).bit_count(), int64, int64)
 def trailing_zeros(builder: Any, word: Any) -> Any:
     """The place of the lowest set bit; 64 if there is none."""
     return builder.cttz(word, ir.IntType(1)(0))
 
 
-@_instruction(types.int64, types.int64)
+@instruction(lambda word: 64 - _unsigned(word).bit_length(), int64, int64)
 def leading_zeros(builder: Any, word: Any) -> Any:
     return builder.ctlz(word, ir.IntType(1)(0))
 
 
-@_instruction(types.int64, types.int64, types.int64)
+@instruction(lambda word, places: _unsigned(word) >> int(places), int64, int64, int64)
 def shift_down(builder: Any, word: Any, places: Any) -> Any:
     """Like `>>`, but zeros come in at the top."""
     return builder.lshr(word, places)
 
 
-@_instruction(types.int64, types.int64, types.int64, types.int64)
+@instruction(
+    lambda low, high, place: (int(high) << 64 | _unsigned(low)) >> int(place), int64, int64, int64, int64
+)
 def bits_from(builder: Any, low: Any, high: Any, place: Any) -> Any:
     """The 64 bits from `place`, 0 to 63, of two words in a row."""
     funnel = builder.module.declare_intrinsic("llvm.fshr", [_WORD], ir.FunctionType(_WORD, [_WORD] * 3))
     return builder.call(funnel, [high, low, place])
 
 
-@_instruction(types.int64, types.int64, types.int64, types.int64, types.int64)
+@instruction(lambda a, b, c, d: a * b + c * d, int64, int64, int64, int64, int64)
 def wrapping_sum_of_products(builder: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     """a * b + c * d, modulo 2**64."""
     return builder.add(builder.mul(a, b), builder.mul(c, d))
 
 
-@_instruction(types.int64, types.uint32, types.uint32)
+@instruction(
+    lambda one, other: sum(((one >> bit & 255) - (other >> bit & 255)) ** 2 for bit in (0, 8, 16, 24)),
+    int64,
+    uint32,
+    uint32,
+)
 def squared_byte_differences(builder: Any, one: Any, other: Any) -> Any:
     """The sum of the squared differences of the four bytes of two numbers."""
     lane = ir.IntType(32)
@@ -84,6 +112,10 @@ def squared_byte_differences(builder: Any, one: Any, other: Any) -> Any:
     return builder.zext(builder.call(add_up, [builder.mul(difference, difference)]), _WORD)
 
 
+def _choose(condition: bool, if_true: Any, if_false: Any) -> Any:
+    return if_true if condition else if_false
+
+
 def _select(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     chosen = builder.select(condition, if_true, if_false)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -91,17 +123,17 @@ def _select(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 
 # These choose without a jump, for conditions that the processor cannot guess.
-pick = _instruction(types.int64, types.boolean, types.int64, types.int64)(_select)
-pick_float = _instruction(types.float64, types.boolean, types.float64, types.float64)(_select)
+pick = instruction(_choose, int64, boolean, int64, int64)(_select)
+pick_float = instruction(_choose, float64, boolean, float64, float64)(_select)
 
 
-@_instruction(types.int64, types.int64)
+@instruction(int, int64, int64)
 def wide(builder: Any, number: Any) -> Any:
     """Any integer as an int64. Numba would turn a sum of signed and unsigned numbers into a float."""
     return number
 
 
-@_instruction(types.uint64, types.int64)
+@instruction(_unsigned, uint64, int64)
 def at(builder: Any, index: Any) -> Any:
     """Mark an index as not negative, which spares the check for counting from the end."""
     return index
@@ -116,7 +148,7 @@ def _repeated(builder: Any, byte: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
 
 
-@_instruction(types.int64, None, types.int64)
+@instruction(lambda words, first: _word_of(words[first : first + 8] != -1), int64, None, int64)
 def words_not_full(builder: Any, words: Any, first: Any) -> Any:
     """Flag which of the 8 words from `first` have a clear bit. The caller makes sure that they exist."""
     eight = ir.VectorType(_WORD, 8)
@@ -129,7 +161,14 @@ def words_not_full(builder: Any, words: Any, first: Any) -> Any:
 # The three below touch 64 bytes of a flat uint8 array, unchecked: _compiled/bits.py guards every call.
 
 
-@_instruction(types.int64, None, types.int64, None, types.int64)
+@instruction(
+    lambda one, offset, other, other_offset: _word_of(one[offset:][:64] != other[other_offset:][:64]),
+    int64,
+    None,
+    int64,
+    None,
+    int64,
+)
 def compare_blocks(builder: Any, one: Any, offset: Any, other: Any, other_offset: Any) -> Any:
     """Flag the bytes that differ."""
     left = builder.load(_block_at(builder, one, offset), align=1)
@@ -137,14 +176,18 @@ def compare_blocks(builder: Any, one: Any, offset: Any, other: Any, other_offset
     return builder.bitcast(builder.icmp_unsigned("!=", left, right), _WORD)
 
 
-@_instruction(types.int64, None, types.int64, types.uint8)
+@instruction(lambda data, offset, least: _word_of(data[offset:][:64] >= least), int64, None, int64, uint8)
 def block_at_least(builder: Any, data: Any, offset: Any, least: Any) -> Any:
     """Flag the bytes that are at least `least`."""
     block = builder.load(_block_at(builder, data, offset), align=1)
     return builder.bitcast(builder.icmp_unsigned(">=", block, _repeated(builder, least)), _WORD)
 
 
-@_instruction(types.int64, None, types.int64, types.int64, types.uint8, types.uint8)
+def _spread(data: Any, offset: int, word: int, off: int, on: int) -> None:
+    data[offset : offset + 64] = [on if word >> place & 1 else off for place in range(64)]
+
+
+@instruction(_spread, int64, None, int64, int64, uint8, uint8)
 def spread_to_block(builder: Any, data: Any, offset: Any, word: Any, off: Any, on: Any) -> Any:
     """Write a byte for each flag."""
     flags = builder.bitcast(word, ir.VectorType(ir.IntType(1), 64))

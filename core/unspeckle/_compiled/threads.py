@@ -1,12 +1,24 @@
 """Share one job between two cores."""
 
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 # Work is counted in bytes scanned, or their equal in time. On less, waking a thread costs what it saves.
 _LEAST_WORK = 3_000_000
-_helper = ThreadPoolExecutor(1, thread_name_prefix="unspeckle")
+_helper: ThreadPoolExecutor
+
+
+def _hire_helper() -> None:
+    global _helper
+    _helper = ThreadPoolExecutor(1, thread_name_prefix="unspeckle")
+
+
+_hire_helper()
+# A forked child has no helper thread, so jobs and their pictures would pile up in the old queue.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_hire_helper)
 
 
 def is_worth_sharing(work: int) -> bool:
@@ -29,7 +41,7 @@ def in_halves(job: Callable[[int, int], object], length: int, *, work: int) -> i
         job(0, length)
         return 0
     job(0, middle)
-    # If the helper has found no free core, or was lost in a fork, do not wait for it.
+    # If the helper has found no free core, do not wait for it.
     if second.cancel():
         job(middle, length)
     else:

@@ -12,11 +12,11 @@ from unspeckle._compiled.instructions import at, shift_down, squared_byte_differ
 from unspeckle._compiled.jit import frozen, inline, kernel
 from unspeckle.arrays import Array
 
-PACKED_OPAQUE, PACKED_WITH_ALPHA, EXACT_TABLE, FLOAT_TABLE, LABELS = range(5)
+PACKED_OPAQUE, PACKED_WITH_ALPHA, EXACT_TABLE, FLOAT_TABLE, LABEL_NUMBERS = range(5)
 TRANSPARENT = 0xFF000000
 
 
-class Metric(NamedTuple):
+class ColourMetric(NamedTuple):
     """How to compare colours. Distances stay sums of squares, so that integers compare exactly."""
 
     form: int
@@ -33,7 +33,7 @@ def opaque_distance(one: int, other: int) -> int:
 
 
 @inline
-def _distance_with_alpha(metric: Metric, one: int, other: int) -> float:
+def _distance_with_alpha(metric: ColourMetric, one: int, other: int) -> float:
     alpha, other_alpha = 255 - (one >> 24), 255 - (other >> 24)
     total = 0
     for shift in (0, 8, 16):
@@ -42,14 +42,14 @@ def _distance_with_alpha(metric: Metric, one: int, other: int) -> float:
 
 
 @inline
-def _difference(metric: Metric, one: int, other: int, channel: int) -> float:
+def _difference(metric: ColourMetric, one: int, other: int, channel: int) -> float:
     left, right = metric.table[at(one), channel], metric.table[at(other), channel]
     # Equal infinities must not make a NaN.
     return 0.0 if left == right else abs(left - right)
 
 
 @inline
-def _exact_distance(metric: Metric, one: int, other: int) -> float:
+def _exact_distance(metric: ColourMetric, one: int, other: int) -> float:
     """Squares of 32-bit integers are summed in halves and rounded once, so that ties stay ties."""
     high = low = alpha_high = alpha_low = 0
     for channel in range(metric.table.shape[1]):
@@ -64,7 +64,7 @@ def _exact_distance(metric: Metric, one: int, other: int) -> float:
 
 
 @inline
-def _float_distance(metric: Metric, one: int, other: int) -> float:
+def _float_distance(metric: ColourMetric, one: int, other: int) -> float:
     total = 0.0
     for channel in range(metric.channels):
         total += _difference(metric, one, other, channel) ** 2
@@ -74,8 +74,8 @@ def _float_distance(metric: Metric, one: int, other: int) -> float:
 
 
 @inline
-def distance(metric: Metric, one: int, other: int) -> float:
-    """The distance in any form but PACKED_OPAQUE and LABELS."""
+def distance(metric: ColourMetric, one: int, other: int) -> float:
+    """The distance in any form but PACKED_OPAQUE and LABEL_NUMBERS."""
     if metric.form == PACKED_WITH_ALPHA:
         return _distance_with_alpha(metric, one, other)
     if metric.form == EXACT_TABLE:

@@ -8,7 +8,7 @@ import numpy as np
 
 from unspeckle._compiled.runs import NO_COLOUR, Runs, list_first_pixels, mark_margins
 from unspeckle._despeckle import colour_distance as colours
-from unspeckle._despeckle.colour_distance import TRANSPARENT, Metric, number_colours
+from unspeckle._despeckle.colour_distance import TRANSPARENT, ColourMetric, number_colours
 from unspeckle._picture.checks import Picture, full_scale, no_full_scale, palette_colours, srgb_curve
 from unspeckle._picture.no_data import find_nans
 from unspeckle.arrays import Array
@@ -16,8 +16,8 @@ from unspeckle.arrays import Array
 _NO_TABLE = np.empty((0, 0))
 
 
-class Scale(NamedTuple):
-    metric: Metric
+class ColourScale(NamedTuple):
+    metric: ColourMetric
     # The difference between black and white in one channel, if known.
     white: float | None
 
@@ -30,7 +30,7 @@ class Scale(NamedTuple):
         return float(self.metric.channels * (tolerance * int(self.white) // 255) ** 2)
 
 
-def number_by_colour(picture: Picture, runs: Runs) -> Scale:
+def number_by_colour(picture: Picture, runs: Runs) -> ColourScale:
     """Replace `runs.colour` by numbers that are equal where the picture's colours are."""
     pixels, channels = picture.pixels, picture.colour_channels
     if picture.palette is not None and not picture.linear and pixels.itemsize == 1:
@@ -54,14 +54,14 @@ def number_by_colour(picture: Picture, runs: Runs) -> Scale:
     return _packed_scale(channels, alpha=picture.alpha)
 
 
-def number_by_label(picture: Picture, runs: Runs) -> Scale:
+def number_by_label(picture: Picture, runs: Runs) -> ColourScale:
     """Replace `runs.colour` by small numbers, one for each label."""
     if picture.pixels.dtype == np.uint8 and picture.pixels.shape[2] == 1:
         labels = _all_pixels(1)
     else:
         labels = _number_distinct_pixels(picture, runs)
     _withdraw_nans(runs, labels)
-    return Scale(Metric(colours.LABELS, 0, np.empty((len(labels), 0))), None)
+    return ColourScale(ColourMetric(colours.LABEL_NUMBERS, 0, np.empty((len(labels), 0))), None)
 
 
 @functools.cache
@@ -76,10 +76,10 @@ def _packed(rgba: Array) -> Array:
     return np.minimum(rgba, np.uint32(TRANSPARENT), out=rgba)
 
 
-def _packed_scale(channels: int, *, alpha: bool) -> Scale:
+def _packed_scale(channels: int, *, alpha: bool) -> ColourScale:
     if alpha:
-        return Scale(Metric(colours.PACKED_WITH_ALPHA, channels, _NO_TABLE), 255 * 255)
-    return Scale(Metric(colours.PACKED_OPAQUE, channels, _NO_TABLE), 255)
+        return ColourScale(ColourMetric(colours.PACKED_WITH_ALPHA, channels, _NO_TABLE), 255 * 255)
+    return ColourScale(ColourMetric(colours.PACKED_OPAQUE, channels, _NO_TABLE), 255)
 
 
 def _look_up(runs: Runs, numbers: Array) -> None:
@@ -113,7 +113,7 @@ def _number_distinct_pixels(picture: Picture, runs: Runs) -> Array:
     return samples.take(firsts, axis=0)
 
 
-def _tabled_scale(picture: Picture, runs: Runs) -> Scale:
+def _tabled_scale(picture: Picture, runs: Runs) -> ColourScale:
     samples = _number_distinct_pixels(picture, runs)
     alpha = picture.alpha or picture.palette is not None
     channels = samples.shape[1] - alpha
@@ -131,11 +131,11 @@ def _tabled_scale(picture: Picture, runs: Runs) -> Scale:
     elif white is not None and alpha and exact:
         colour *= opacity
         opacity *= white
-        return Scale(Metric(colours.EXACT_TABLE, channels, table), white * white)
+        return ColourScale(ColourMetric(colours.EXACT_TABLE, channels, table), white * white)
     elif alpha:
         with np.errstate(invalid="ignore", over="ignore"):
             colour *= opacity / (white or max(opacity.max(), 1))
     if alpha and samples.dtype.kind == "f":
         # Infinity times zero.
         table[np.isnan(table)] = 0
-    return Scale(Metric(colours.FLOAT_TABLE, channels, table), white)
+    return ColourScale(ColourMetric(colours.FLOAT_TABLE, channels, table), white)

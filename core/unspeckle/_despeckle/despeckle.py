@@ -4,11 +4,14 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from unspeckle._compiled.runs import find_runs, flat_bytes, withdraw_runs
 from unspeckle._despeckle.colour_numbers import number_by_colour, number_by_label
-from unspeckle._despeckle.passes import merge_regions
+from unspeckle._despeckle.painting import paint_runs
+from unspeckle._despeckle.passes import start_merge
+from unspeckle._despeckle.scheduling import schedule_passes
 from unspeckle._picture.checks import Picture, check_picture, full_scale, no_full_scale
 from unspeckle._picture.where import check_where, confine
 from unspeckle.arrays import Array
@@ -114,7 +117,7 @@ def _passes(largest: int, tightness: float, removal: float) -> tuple[Pass, ...]:
 
 
 def run_passes(picture: Picture, passes: Sequence[Pass], *, connectivity: int, labels: bool = False) -> Array:
-    """Return the picture's pixels after any list of passes."""
+    """Return the picture's pixels after any list of passes. passes.py has the steps of one."""
     pixels = picture.pixels
     unknown_white = picture.palette is None and full_scale(pixels.dtype) is None
     if unknown_white and not labels and any(tolerance < 255 for _, tolerance in passes):
@@ -127,5 +130,6 @@ def run_passes(picture: Picture, passes: Sequence[Pass], *, connectivity: int, l
     scale = number_by_label(picture, runs) if labels else number_by_colour(picture, runs)
     if picture.withheld is not None:
         withdraw_runs(runs, flat_bytes(picture.withheld)[0])
-    limits = [(largest, scale.limit(tolerance)) for largest, tolerance in passes]
-    return merge_regions(pixels, runs, scale.metric, limits, connectivity=connectivity)
+    merge = start_merge(runs, scale.metric, max(passes).largest, connectivity)
+    schedule_passes(merge, np.array([(size, scale.limit(tolerance)) for size, tolerance in passes]))
+    return paint_runs(pixels, runs, merge.recoloured, merge.source)

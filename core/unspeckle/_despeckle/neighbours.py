@@ -11,7 +11,13 @@ import numpy as np
 from unspeckle._compiled.instructions import at, pick, pick_float, wide
 from unspeckle._compiled.jit import inline
 from unspeckle._compiled.runs import NO_COLOUR, Runs, colour_of, run_at, start_of
-from unspeckle._despeckle.colour_distance import LABELS, PACKED_OPAQUE, Metric, distance, opaque_distance
+from unspeckle._despeckle.colour_distance import (
+    LABEL_NUMBERS,
+    PACKED_OPAQUE,
+    ColourMetric,
+    distance,
+    opaque_distance,
+)
 from unspeckle.arrays import Array
 
 NOBODY = -1
@@ -19,7 +25,7 @@ _UNRANKED = 2**63 - 1
 _FARTHEST_OPAQUE = 3 * 255**2
 
 
-class Scratch(NamedTuple):
+class NeighbourLists(NamedTuple):
     # The runs around a region, in pairs. They may repeat, and be margins or the region's own.
     edges: Array
     corners: Array
@@ -35,10 +41,10 @@ class Surroundings(NamedTuple):
     best: int
 
 
-def make_scratch(largest: int, metric: Metric) -> Scratch:
+def make_neighbour_lists(largest: int, metric: ColourMetric) -> NeighbourLists:
     """Make room for the neighbours of a region of `largest` pixels."""
-    labels = len(metric.table) if metric.form == LABELS else 0
-    return Scratch(
+    labels = len(metric.table) if metric.form == LABEL_NUMBERS else 0
+    return NeighbourLists(
         np.empty(4 * largest, np.uint32), np.empty(4 * largest, np.uint32), np.zeros(labels, np.int32)
     )
 
@@ -50,7 +56,7 @@ def no_surroundings() -> Surroundings:
 
 @inline
 def _add_edges(
-    runs: Runs, scratch: Scratch, found: Surroundings, own: int, one: int, other: int
+    runs: Runs, scratch: NeighbourLists, found: Surroundings, own: int, one: int, other: int
 ) -> Surroundings:
     """Rank as opaque colours on the way: that is the usual form, and cheaper than asking."""
     best = at(found.best)
@@ -62,14 +68,14 @@ def _add_edges(
 
 
 @inline
-def _add_corners(scratch: Scratch, found: Surroundings, upper: int, lower: int) -> Surroundings:
+def _add_corners(scratch: NeighbourLists, found: Surroundings, upper: int, lower: int) -> Surroundings:
     scratch.corners[at(found.corners)], scratch.corners[at(found.corners + 1)] = upper, lower
     return Surroundings(found.edges, found.corners + 2, found.best)
 
 
 @inline
 def look_around(
-    runs: Runs, scratch: Scratch, found: Surroundings, run: int, one_pixel: bool, diagonal: bool
+    runs: Runs, scratch: NeighbourLists, found: Surroundings, run: int, one_pixel: bool, diagonal: bool
 ) -> Surroundings:
     """Add the neighbours of one run."""
     start, own, stride = start_of(runs, run), colour_of(runs, run), runs.stride
@@ -101,7 +107,7 @@ def _may_give(colour: int, own: int) -> bool:
 
 
 @inline
-def measure_borders(runs: Runs, scratch: Scratch, run: int) -> None:
+def measure_borders(runs: Runs, scratch: NeighbourLists, run: int) -> None:
     """Add one run's contacts to the border lengths."""
     start, stop, own = start_of(runs, run), start_of(runs, run + 1), colour_of(runs, run)
     above, below = start - runs.stride, start + runs.stride
@@ -115,7 +121,7 @@ def measure_borders(runs: Runs, scratch: Scratch, run: int) -> None:
 
 
 @inline
-def _longest_border(runs: Runs, scratch: Scratch, edges: int, own: int) -> int:
+def _longest_border(runs: Runs, scratch: NeighbourLists, edges: int, own: int) -> int:
     best = 0
     for neighbour in scratch.edges[:edges]:
         gives = _may_give(colour_of(runs, neighbour), own)
@@ -127,7 +133,9 @@ def _longest_border(runs: Runs, scratch: Scratch, edges: int, own: int) -> int:
 
 
 @inline
-def _nearest(runs: Runs, metric: Metric, scratch: Scratch, edges: int, own: int, limit: float) -> int:
+def _nearest(
+    runs: Runs, metric: ColourMetric, scratch: NeighbourLists, edges: int, own: int, limit: float
+) -> int:
     best, least = _UNRANKED, np.inf
     for neighbour in scratch.edges[:edges]:
         gives = _may_give(colour_of(runs, neighbour), own)
@@ -139,11 +147,11 @@ def _nearest(runs: Runs, metric: Metric, scratch: Scratch, edges: int, own: int,
 
 @inline
 def choose_donor(
-    runs: Runs, metric: Metric, scratch: Scratch, found: Surroundings, own: int, limit: float
+    runs: Runs, metric: ColourMetric, scratch: NeighbourLists, found: Surroundings, own: int, limit: float
 ) -> int:
     """Return the run whose colour a region of colour `own` takes, or NOBODY."""
     if metric.form == PACKED_OPAQUE:
         return found.best & 0xFFFFFFFF if found.best >> 32 < min(limit, _FARTHEST_OPAQUE) else NOBODY
-    if metric.form == LABELS:
+    if metric.form == LABEL_NUMBERS:
         return _longest_border(runs, scratch, found.edges, own)
     return _nearest(runs, metric, scratch, found.edges, own, limit)

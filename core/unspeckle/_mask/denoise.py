@@ -6,23 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unspeckle._despeckle.despeckle import plan_passes, run_passes
-from unspeckle._mask.heights import OPEN_REACH, measure_heights, plan_limit
-from unspeckle._mask.packed_mask import invert, make_planes, write_mask
-from unspeckle._mask.rounds import make_work, run_rounds
+from unspeckle._despeckle.despeckle import despeckle
+from unspeckle._mask.heights import OPEN_REACH, measure_heights, plan_sag_limit
+from unspeckle._mask.packed_mask import invert, pack_mask, unpack_mask
+from unspeckle._mask.rounds import make_agenda, run_rounds
 from unspeckle._mask.thresholding import threshold_mask, write_back
 from unspeckle._picture.checks import check_picture
 from unspeckle._picture.where import check_where, confine
 from unspeckle.arrays import Array
 from unspeckle.parameters import (
-    ADAPTIVE_TIGHTNESS,
     BORDER,
     CHANNEL,
     CURVATURE,
     HOLE_THRESHOLD,
     MASK_LEVEL,
     MAX_ITERATIONS,
-    NOISE_REMOVAL,
     ORDER,
     SPOT_THRESHOLD,
 )
@@ -93,7 +91,7 @@ def denoise_mask(
     >>> bool(result[15, 15]), bool(result[0, 0])
     (True, False)
     """
-    passes = plan_passes(level, ADAPTIVE_TIGHTNESS.default, NOISE_REMOVAL.default)
+    level = MASK_LEVEL.check(level)
     holes, spots = HOLE_THRESHOLD.check(hole_threshold), SPOT_THRESHOLD.check(spot_threshold)
     rounds, curvature = MAX_ITERATIONS.check(max_iterations), CURVATURE.check(curvature)
     reach, holes_first = _reach_of(border), ORDER.check(order) == "holes-first"
@@ -102,18 +100,18 @@ def denoise_mask(
     read = threshold_mask(picture, foreground, channel)
     if not picture.pixels.size:
         return picture.as_given(picture.pixels.copy())
-    two_tones = check_picture(read.light)._replace(withheld=read.picture.withheld)
-    light = run_passes(two_tones, passes, connectivity=4)[..., 0] if passes else read.light
+    light, no_data = read.light, read.picture.withheld
+    if level:
+        specked = light if no_data is None else np.ma.MaskedArray(light, no_data)
+        light = np.asarray(despeckle(specked, level=level, connectivity=4))
     light_objects = read.choice.foreground == "light"
-    steps = [_Step(not light_objects, holes, reach), _Step(light_objects, spots, 0)]
-    result = light if passes else np.empty_like(light)
-    steps = steps if holes_first else steps[::-1]
+    fill_holes, drop_spots = _Step(not light_objects, holes, reach), _Step(light_objects, spots, 0)
+    steps = [fill_holes, drop_spots] if holes_first else [drop_spots, fill_holes]
+    result = light if level else np.empty_like(light)
     # No data changes sides between the steps. Without any, the mask can stay packed.
-    for together in [steps] if read.picture.withheld is None else [steps[:1], steps[1:]]:
-        _flip(
-            read.with_no_data_as(together[0].from_light, light), together, curvature, rounds, read.on, result
-        )
-        light = result
+    for together in [steps] if no_data is None else [steps[:1], steps[1:]]:
+        light = read.with_no_data_as(together[0].from_light, light)
+        light = _flip(light, together, curvature, rounds, read.on, result)
     return picture.as_given(confine(write_back(read, result, picture), picture, coverage))
 
 
@@ -180,7 +178,7 @@ def height_field(
     border: str = BORDER.default,
     foreground: str = "light",
 ) -> Array:
-    """Return the height of every pixel as (H, W) float64: how far a film over its runs sags there.
+    """Return the height of every pixel as (H, W) float64: the longer its two runs, the lower.
 
     `denoise_mask` explains the parameters.
 
@@ -194,7 +192,7 @@ def height_field(
     heights = np.empty(read.light.shape)
     if heights.size:
         for tone in "light", "dark":
-            rows, columns = make_planes(read.with_no_data_as(tone == "light", read.light))
+            rows, columns = pack_mask(read.with_no_data_as(tone == "light", read.light))
             if tone == "dark":
                 invert(rows, columns)
             measure_heights(rows, columns, 0 if tone == read.choice.foreground else reach, curvature, heights)
@@ -209,13 +207,17 @@ def _reach_of(border: str) -> int:
 
 def _flip(
     light: Array, steps: Sequence[_Step], curvature: float, rounds: int, on: int, result: Array
-) -> None:
-    rows, columns = make_planes(light)
-    row_work, column_work = make_work(rows), make_work(columns)
+) -> Array:
+    """Run the rounds of each step on `light`. Fill and return `result`, which may be the same array."""
+    rows, columns = pack_mask(light)
+    row_agenda, column_agenda = make_agenda(rows), make_agenda(columns)
     light_is_set = True
     for from_light, threshold, reach in steps:
         if from_light != light_is_set:
             invert(rows, columns)
             light_is_set = from_light
-        run_rounds(rows, columns, row_work, column_work, plan_limit(threshold, curvature), reach, rounds)
-    write_mask(rows, *((0, on) if light_is_set else (on, 0)), result.reshape(-1))
+        run_rounds(
+            rows, columns, row_agenda, column_agenda, plan_sag_limit(threshold, curvature), reach, rounds
+        )
+    unpack_mask(rows, *((0, on) if light_is_set else (on, 0)), result.reshape(-1))
+    return result

@@ -1,4 +1,4 @@
-"""The height of the film over one pixel, and whether it is above a threshold, decided exactly.
+"""The height of one pixel, and whether it is above a threshold, decided exactly.
 
 Heights are negative, so the code speaks of *sag*: minus the height, at a curvature of 1.
 """
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unspeckle._compiled.bits import flag_of
 from unspeckle._compiled.instructions import at, wrapping_sum_of_products
 from unspeckle._compiled.jit import inline, kernel
-from unspeckle._mask.packed_mask import Plane, position_of, run_around
+from unspeckle._mask.packed_mask import BitLines, position_of, run_around
 from unspeckle.arrays import Array
 
 # How far a background run goes on beyond an open border.
@@ -21,7 +21,7 @@ OPEN_REACH = 256
 _BEYOND_ALL = 2**50
 
 
-class Limit(NamedTuple):
+class SagLimit(NamedTuple):
     """Pixels that sag less than `whole + numerator / denominator` flip."""
 
     whole: int
@@ -36,7 +36,7 @@ class Limit(NamedTuple):
 
 
 @functools.lru_cache(maxsize=256)
-def plan_limit(threshold: float, curvature: float) -> Limit:
+def plan_sag_limit(threshold: float, curvature: float) -> SagLimit:
     # As the decimals that the user wrote: at a curvature of 0.3, a sag of 10 is a height of exactly -3.
     exact = min(Fraction(str(-threshold)) / Fraction(str(curvature)), Fraction(_BEYOND_ALL))
     # No sag lies between the two, because none has a larger denominator.
@@ -46,7 +46,7 @@ def plan_limit(threshold: float, curvature: float) -> Limit:
     sure = bisect.bisect(
         lengths, False, key=lambda length: not _is_sure(whole, (length + 1) ** 2 // 4, length - 1)
     )
-    return Limit(whole, numerator, near.denominator, int(near < exact), sure, math.ceil(exact) - 1)
+    return SagLimit(whole, numerator, near.denominator, int(near < exact), sure, math.ceil(exact) - 1)
 
 
 def _is_sure(whole: int, sag: int, width: int) -> bool:
@@ -63,9 +63,9 @@ sags_less_anyhow = inline(_is_sure)
 
 
 @inline
-def extend_run(plane: Plane, start: int, stop: int, reach: int) -> tuple[int, int]:
+def extend_run(lines: BitLines, start: int, stop: int, reach: int) -> tuple[int, int]:
     """Let a run go on beyond each end of its line that it reaches."""
-    return start - reach * (start == 0), stop + reach * (stop == plane.length)
+    return start - reach * (start == 0), stop + reach * (stop == lines.length)
 
 
 @inline
@@ -74,9 +74,9 @@ def sag_and_width(start: int, stop: int, offset: int) -> tuple[int, int]:
 
 
 @inline
-def sag_and_width_at(plane: Plane, line: int, offset: int, reach: int) -> tuple[int, int]:
-    start, stop = run_around(plane, line, offset)
-    start, stop = extend_run(plane, start, stop, reach)
+def sag_and_width_at(lines: BitLines, line: int, offset: int, reach: int) -> tuple[int, int]:
+    start, stop = run_around(lines, line, offset)
+    start, stop = extend_run(lines, start, stop, reach)
     return sag_and_width(start, stop, offset)
 
 
@@ -91,7 +91,7 @@ def _sum_of_products(a: int, b: int, c: int, d: int) -> int:
 
 
 @inline
-def sags_less(limit: Limit, sag: int, width: int, other_sag: int, other_width: int) -> bool:
+def sags_less(limit: SagLimit, sag: int, width: int, other_sag: int, other_width: int) -> bool:
     """Whether the two sags, each weighed by the square of the other run's width, average under the limit."""
     weight, other_weight = other_width * other_width, width * width
     over, other_over = sag - limit.whole, other_sag - limit.whole
@@ -106,9 +106,9 @@ def sags_less(limit: Limit, sag: int, width: int, other_sag: int, other_width: i
 
 
 @kernel
-def measure_heights(rows: Plane, columns: Plane, reach: int, curvature: float, heights: Array) -> None:
+def measure_heights(rows: BitLines, columns: BitLines, reach: int, curvature: float, heights: Array) -> None:
     """Fill in the heights of the set pixels."""
-    for y in range(rows.lines):
+    for y in range(rows.number):
         start = stop = 0
         for x in range(rows.length):
             if not flag_of(rows.bits, position_of(rows, y, x)):

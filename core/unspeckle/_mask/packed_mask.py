@@ -28,8 +28,10 @@ ORIGIN = 64 * MARGIN
 _REMEMBER_FROM = 2048
 
 
-class Plane(NamedTuple):
-    lines: int
+class BitLines(NamedTuple):
+    """The rows of a mask, or its columns."""
+
+    number: int
     length: int
     # Pixel `offset` of a line is the bit at the *position* `ORIGIN + line * (length + 1) + offset`.
     bits: Array
@@ -39,23 +41,25 @@ class Plane(NamedTuple):
     last_run: Array
 
 
-def make_planes(mask: Array) -> tuple[Plane, Plane]:
+def pack_mask(mask: Array) -> tuple[BitLines, BitLines]:
     """Return the rows and the columns of a contiguous one-byte mask, with its non-zero pixels set."""
     height, width = mask.shape
-    rows, columns = _empty_plane(height, width), _empty_plane(width, height)
-    _fill_planes(frozen(mask.reshape(-1).view(np.uint8)), rows, columns, np.empty(64, np.int64))
+    rows, columns = _empty_lines(height, width), _empty_lines(width, height)
+    _fill_lines(frozen(mask.reshape(-1).view(np.uint8)), rows, columns, np.empty(64, np.int64))
     return rows, columns
 
 
-def _empty_plane(lines: int, length: int) -> Plane:
+def _empty_lines(lines: int, length: int) -> BitLines:
     words = lines * (length + 1) // 64 + 2 * MARGIN + 2
     bits, gaps = np.zeros(words, np.int64), np.zeros(words, np.int64)
-    return Plane(lines, length, bits, gaps, np.zeros((lines if length >= _REMEMBER_FROM else 0, 2), np.int64))
+    return BitLines(
+        lines, length, bits, gaps, np.zeros((lines if length >= _REMEMBER_FROM else 0, 2), np.int64)
+    )
 
 
 @inline
-def position_of(plane: Plane, line: int, offset: int) -> int:
-    return ORIGIN + line * (plane.length + 1) + offset
+def position_of(lines: BitLines, line: int, offset: int) -> int:
+    return ORIGIN + line * (lines.length + 1) + offset
 
 
 @inline
@@ -99,26 +103,26 @@ def run_start(bits: Array, position: int) -> int:
 
 
 @inline
-def run_around(plane: Plane, line: int, offset: int) -> tuple[int, int]:
+def run_around(lines: BitLines, line: int, offset: int) -> tuple[int, int]:
     """The start and stop, within its line, of the run that holds a set pixel."""
-    remembers = len(plane.last_run) > 0
-    if remembers and plane.last_run[line, 0] <= offset < plane.last_run[line, 1]:
-        return plane.last_run[line, 0], plane.last_run[line, 1]
-    origin = position_of(plane, line, 0)
+    remembers = len(lines.last_run) > 0
+    if remembers and lines.last_run[line, 0] <= offset < lines.last_run[line, 1]:
+        return lines.last_run[line, 0], lines.last_run[line, 1]
+    origin = position_of(lines, line, 0)
     start, stop = (
-        run_start(plane.bits, origin + offset) - origin,
-        run_stop(plane.bits, origin + offset) - origin,
+        run_start(lines.bits, origin + offset) - origin,
+        run_stop(lines.bits, origin + offset) - origin,
     )
     if remembers:
-        plane.last_run[line, 0], plane.last_run[line, 1] = start, stop
+        lines.last_run[line, 0], lines.last_run[line, 1] = start, stop
     return start, stop
 
 
 @inline
-def forget_runs(plane: Plane) -> None:
+def forget_runs(lines: BitLines) -> None:
     """Call this after any change to the bits."""
-    for line in range(len(plane.last_run)):
-        plane.last_run[line, 1] = 0
+    for line in range(len(lines.last_run)):
+        lines.last_run[line, 1] = 0
 
 
 @inline
@@ -142,28 +146,28 @@ def _transpose(block: Array) -> None:
 
 
 @inline
-def _flag_gaps(plane: Plane) -> None:
-    plane.gaps[:MARGIN] = -1
-    for line in range(plane.lines):
-        gap = position_of(plane, line, plane.length)
-        plane.gaps[at(gap >> 6)] |= 1 << (gap & 63)
-    end = position_of(plane, plane.lines, 0)
-    plane.gaps[end >> 6] |= -1 << (end & 63)
-    plane.gaps[(end >> 6) + 1 :] = -1
+def _flag_gaps(lines: BitLines) -> None:
+    lines.gaps[:MARGIN] = -1
+    for line in range(lines.number):
+        gap = position_of(lines, line, lines.length)
+        lines.gaps[at(gap >> 6)] |= 1 << (gap & 63)
+    end = position_of(lines, lines.number, 0)
+    lines.gaps[end >> 6] |= -1 << (end & 63)
+    lines.gaps[(end >> 6) + 1 :] = -1
 
 
 @kernel
-def _fill_planes(mask: Array, rows: Plane, columns: Plane, block: Array) -> None:
+def _fill_lines(mask: Array, rows: BitLines, columns: BitLines, block: Array) -> None:
     _flag_gaps(rows)
     _flag_gaps(columns)
-    for y in range(rows.lines):
+    for y in range(rows.number):
         for x in range(0, rows.length, 64):
             word = bytes_at_least(mask, y * rows.length + x, 1) & lowest_bits(rows.length - x)
             _add_word(rows.bits, position_of(rows, y, x), word)
     for x in range(0, rows.length, 64):
-        for y in range(0, rows.lines, 64):
+        for y in range(0, rows.number, 64):
             block[:] = 0
-            for row in range(min(64, rows.lines - y)):
+            for row in range(min(64, rows.number - y)):
                 block[row] = _read_word(rows.bits, position_of(rows, y + row, x))
             _transpose(block)
             for column in range(min(64, rows.length - x)):
@@ -171,17 +175,17 @@ def _fill_planes(mask: Array, rows: Plane, columns: Plane, block: Array) -> None
 
 
 @kernel
-def invert(rows: Plane, columns: Plane) -> None:
-    for plane in rows, columns:
-        for word in range(len(plane.bits)):
-            plane.bits[word] = ~(plane.bits[word] | plane.gaps[word])
-        forget_runs(plane)
+def invert(rows: BitLines, columns: BitLines) -> None:
+    for lines in rows, columns:
+        for word in range(len(lines.bits)):
+            lines.bits[word] = ~(lines.bits[word] | lines.gaps[word])
+        forget_runs(lines)
 
 
 @kernel
-def write_mask(rows: Plane, clear: int, set_: int, mask: Array) -> None:
+def unpack_mask(rows: BitLines, clear: int, set_: int, mask: Array) -> None:
     """Fill a flat uint8 mask with one value for the clear pixels and one for the set ones."""
-    for y in range(rows.lines):
+    for y in range(rows.number):
         # A row's last word spills into the next row, which is written afterwards.
         for x in range(0, rows.length, 64):
             write_flags(

@@ -11,7 +11,7 @@ from unspeckle._picture.checks import Picture, check_picture, full_scale
 from unspeckle._picture.differences import list_differences
 from unspeckle._picture.levels import at_full_scale
 from unspeckle._picture.lightness import opacity_of, tone_of
-from unspeckle._picture.luma import survey
+from unspeckle._picture.two_values import TwoValues, byte_range, find_two_values
 from unspeckle.arrays import Array
 from unspeckle.parameters import CHANNEL, FOREGROUND
 
@@ -30,7 +30,7 @@ class MaskChoice(NamedTuple):
         return "opaque" if self.foreground == "light" else "transparent"
 
 
-class Mask(NamedTuple):
+class ThresholdedMask(NamedTuple):
     # Pixels that hold no data are `withheld` in it, and show some other pixel's value.
     picture: Picture
     choice: MaskChoice
@@ -74,24 +74,24 @@ def read_mask(
     return found if read.picture.withheld is None else np.ma.MaskedArray(found, read.picture.withheld)
 
 
-def threshold_mask(picture: Picture, foreground: str, channel: str) -> Mask:
+def threshold_mask(picture: Picture, foreground: str, channel: str) -> ThresholdedMask:
     """Cut the picture halfway between its darkest and its lightest tone."""
     foreground, channel = FOREGROUND.check(foreground), CHANNEL.check(channel)
-    picture = _cover_no_data(picture)
-    two_valued = _two_valued(picture) if channel != "alpha" else None
+    picture = picture.with_no_data_covered()
+    two_valued = _zero_and_one_other(picture) if channel != "alpha" else None
     if two_valued is not None:
-        (light, on), channel, tones = two_valued, "tone", None
+        (light, on, _), channel, tones = two_valued, "tone", None
     else:
         tones, channel = _choose_tones(at_full_scale(_on_known_scale(picture)), channel)
-        darkest, _, lightest = survey(frozen(tones.reshape(-1)))
+        darkest, _, lightest = byte_range(frozen(tones.reshape(-1)))
         halfway = (darkest + lightest + 1) // 2 if darkest < lightest else 128
         light, on = (tones >= halfway).view(np.uint8), 1
     if foreground == "auto":
         foreground = "dark" if channel == "tone" and _has_light_border(light, picture.withheld) else "light"
-    return Mask(picture, MaskChoice(channel, foreground), light, on, tones)
+    return ThresholdedMask(picture, MaskChoice(channel, foreground), light, on, tones)
 
 
-def write_back(mask: Mask, light: Array, original: Picture) -> Array:
+def write_back(mask: ThresholdedMask, light: Array, original: Picture) -> Array:
     """Return the pixels of the picture that was read as `mask`, changed to match a changed `mask.light`."""
     result = _repaint(mask, light)
     if mask.picture.withheld is not None:
@@ -99,7 +99,7 @@ def write_back(mask: Mask, light: Array, original: Picture) -> Array:
     return result
 
 
-def _repaint(mask: Mask, light: Array) -> Array:
+def _repaint(mask: ThresholdedMask, light: Array) -> Array:
     pixels = mask.picture.pixels
     if mask.tones is None and pixels.itemsize == 1:
         return light.view(pixels.dtype).reshape(pixels.shape)
@@ -122,36 +122,15 @@ def _repaint(mask: Mask, light: Array) -> Array:
     return result
 
 
-def _cover_no_data(picture: Picture) -> Picture:
-    """Whatever lies under a mask must set neither the threshold nor the mask's two values."""
-    no_data = picture.no_data
-    if no_data is None:
-        return picture
-    pixels = picture.pixels.copy()
-    pixels[no_data] = 0 if no_data.all() else pixels.reshape(no_data.size, -1)[no_data.argmin()]
-    return picture._replace(pixels=pixels, withheld=no_data)
-
-
-def _two_valued(picture: Picture) -> tuple[Array, int] | None:
-    """For a picture of zero and at most one other value, return bytes that are so too, and their other."""
+def _zero_and_one_other(picture: Picture) -> TwoValues | None:
+    """Such a picture is a mask as it stands."""
     pixels = picture.pixels
-    if not pixels.size:
-        return np.empty(pixels.shape[:2], np.uint8), 1
-    if pixels.shape[2] > 1 or picture.palette is not None:
+    if pixels.size and (pixels.shape[2] > 1 or picture.palette is not None):
         return None
-    plane = pixels[..., 0]
-    if plane.itemsize == 1:
-        _, least, greatest = survey(frozen(plane.reshape(-1).view(np.uint8)))
-        if least >= greatest:
-            return plane.view(np.uint8), greatest or (255 if plane.dtype == np.uint8 else 1)
-        return (np.not_equal(plane.view(np.uint8), 0).view(np.uint8), 1) if plane.dtype == bool else None
-    # As bits, which is several times faster for float16.
-    bits = plane.view(f"u{plane.itemsize}")
-    light = bits != 0
-    other = bits.max()
-    is_light = other.view(plane.dtype) > 0 or plane.dtype.kind == "i"
-    two = not other or (is_light and np.count_nonzero(bits == other) == np.count_nonzero(light))
-    return (light.view(np.uint8), 1) if two else None
+    two = find_two_values(pixels)
+    if two is None or any(two.values[0].tobytes()):
+        return None
+    return two if two.values[1, 0] > 0 or pixels.dtype.kind != "f" or not two.flags.any() else None
 
 
 def _on_known_scale(picture: Picture) -> Picture:
@@ -191,7 +170,7 @@ def _has_light_border(light: Array, no_data: Array | None) -> bool:
     return bool(2 * sum(map(np.count_nonzero, sides)) > light.size - inside.size)
 
 
-def _ordinary_tones(tones: Array, mask: Mask) -> tuple[int, int]:
+def _ordinary_tones(tones: Array, mask: ThresholdedMask) -> tuple[int, int]:
     """How light plain dark pixels get, and how dark plain light ones: beyond that is soft edge."""
     sample = np.s_[:: tones.shape[0] // 256 + 1, :: tones.shape[1] // 256 + 1]
     held = ... if mask.picture.withheld is None else ~mask.picture.withheld[sample]

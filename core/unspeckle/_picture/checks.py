@@ -53,6 +53,15 @@ class Picture(NamedTuple):
         """1 for grey and for indices, 3 for RGB, 4 for CMYK."""
         return int(self.pixels.shape[2]) - self.alpha
 
+    def with_no_data_covered(self) -> "Picture":
+        """Give the pixels without data the first other pixel's value, and flag them all as withheld."""
+        no_data = self.no_data
+        if no_data is None:
+            return self
+        pixels = self.pixels.copy()
+        pixels[no_data] = 0 if no_data.all() else pixels.reshape(no_data.size, -1)[no_data.argmin()]
+        return self._replace(pixels=pixels, withheld=no_data)
+
     def as_given(self, pixels: Array) -> Array:
         """Return a result in the caller's shape and dtype, and with the caller's mask."""
         result = pixels.reshape(self.shape).astype(self.dtype, copy=False)

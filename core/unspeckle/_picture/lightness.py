@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from unspeckle._compiled.jit import frozen
+from unspeckle._compiled.threads import in_halves
 from unspeckle._picture.checks import Picture, palette_colours, srgb_curve
 from unspeckle._picture.levels import levels_of
 from unspeckle._picture.luma import weigh_deep_rgb, weigh_rgb
@@ -24,10 +25,11 @@ def tone_of(picture: Picture, *, halves_up: bool = False) -> Array:
     if picture.palette is not None:
         tones = _luma(_in_8_bits(picture.palette[None], 0, 255, picture.linear), halves_up)[0]
         return _look_up(tones, pixels[..., 0])
+    grey_or_rgb = picture.colour_channels == 3 or pixels.shape[2] == 1
+    if pixels.dtype == np.uint16 and grey_or_rgb and white > 1 and not picture.linear:
+        return _luma(pixels, halves_up, white.bit_length() - 8)
     if picture.colour_channels == 1:
         return np.ascontiguousarray(_in_8_bits(pixels[..., 0], black, white, picture.linear))
-    if pixels.dtype == np.uint16 and picture.colour_channels == 3 and white > 1 and not picture.linear:
-        return _luma(pixels, halves_up, white.bit_length() - 8)
     return _luma(_rgb_first(picture, black, white), halves_up)
 
 
@@ -58,11 +60,16 @@ def _rgb_first(picture: Picture, black: int, white: int) -> Array:
 
 def _luma(samples: Array, halves_up: bool, shift: int = 0) -> Array:
     tones = np.empty(samples.shape[:2], np.uint8)
-    flat, channels = frozen(np.ascontiguousarray(samples).reshape(-1)), samples.shape[2]
-    if samples.itemsize == 1:
-        weigh_rgb(flat, channels, halves_up, tones.reshape(-1))
-    else:
-        weigh_deep_rgb(flat, channels, shift, halves_up, tones.reshape(-1))
+    samples, channels = frozen(np.ascontiguousarray(samples)), samples.shape[2]
+
+    def weigh_rows(top: int, bottom: int) -> None:
+        rows, row_tones = samples[top:bottom].reshape(-1), tones[top:bottom].reshape(-1)
+        if samples.itemsize == 1:
+            weigh_rgb(rows, channels, halves_up, row_tones)
+        else:
+            weigh_deep_rgb(rows, channels, shift, halves_up, row_tones)
+
+    in_halves(weigh_rows, len(tones), work=samples.nbytes)
     return tones
 
 

@@ -1,10 +1,10 @@
-"""Weigh colour channels into one tone, and find the range of tones."""
+"""Weigh colour channels into one tone."""
 
 from typing import Any
 
 import numpy as np
 
-from unspeckle._compiled.instructions import at, wide
+from unspeckle._compiled.instructions import at
 from unspeckle._compiled.jit import inline, kernel
 from unspeckle.arrays import Array
 
@@ -28,7 +28,10 @@ def _weigh(samples: Array, channels: int, shift: int, halves_up: bool, tones: Ar
 @inline
 def _weigh_pixels(samples: Array, channels: int, shift: int, halves_up: bool, tones: Array) -> None:
     # A constant step lets the compiler vectorise the loop.
-    if channels == 3:
+    if channels == 1:
+        for pixel in range(len(tones)):
+            tones[pixel] = _top_byte(samples, pixel, shift)
+    elif channels == 3:
         _weigh(samples, 3, shift, halves_up, tones)
     else:
         _weigh(samples, 4, shift, halves_up, tones)
@@ -36,7 +39,7 @@ def _weigh_pixels(samples: Array, channels: int, shift: int, halves_up: bool, to
 
 @kernel
 def weigh_rgb(samples: Array, channels: int, halves_up: bool, tones: Array) -> None:
-    """Fill flat `tones` from flat uint8 RGB or RGBA."""
+    """Fill flat `tones` from flat uint8 grey, RGB or RGBA."""
     _weigh_pixels(samples, channels, 0, halves_up, tones)
 
 
@@ -44,15 +47,3 @@ def weigh_rgb(samples: Array, channels: int, halves_up: bool, tones: Array) -> N
 def weigh_deep_rgb(samples: Array, channels: int, shift: int, halves_up: bool, tones: Array) -> None:
     """The same from uint16 that holds `8 + shift` bits."""
     _weigh_pixels(samples, channels, shift, halves_up, tones)
-
-
-@kernel
-def survey(samples: Array) -> tuple[int, int, int]:
-    """The least of flat uint8 samples, the least that is not 0 (256 if none), and the greatest."""
-    least = least_below = np.uint8(255)
-    greatest = np.uint8(0)
-    for index in range(len(samples)):
-        least = min(least, samples[index])
-        least_below = min(least_below, np.uint8(samples[index] - 1))
-        greatest = max(greatest, samples[index])
-    return wide(least), wide(least_below) + 1, wide(greatest)
