@@ -156,6 +156,10 @@ DAMAGED = {
     "cannot have 65281 samples": with_tags(fax(4), SamplesPerPixel=65281),
     "65,281 bands is more than the limit": with_tags(COLOUR, SamplesPerPixel=65281),
     "tiles are missing": with_tags(COLOUR, StripByteCounts=0),
+    # A code that is not in the table yet, right after the table is cleared.
+    "fewer pixels than its size": bare_tiff(
+        {256: 8, 257: 8, 258: 8, 259: 5, 262: 1, 273: 8, 279: 8}, b"\x80\x54\x60\x50\x37\xcc\x08\x65"
+    ),
     "fewer pixels": bare_tiff(
         {256: 8, 257: 8, 258: 8, 262: 1, 322: 992, 323: 992, 324: 8, 325: 64}, bytes(64)
     ),

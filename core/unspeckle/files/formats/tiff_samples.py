@@ -1,25 +1,26 @@
 """The samples of one TIFF page, from and to its strips or tiles."""
 
 import io
+from collections.abc import Callable
 
 import imagecodecs
 import numpy as np
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
-from unspeckle.files.formats.tiff_directory import LONG, SHORT, Directory, Tag, to_bytes
+from unspeckle.files.formats.tiff_directory import LONG, SHORT, Dialect, Directory, Tag, to_bytes
 from unspeckle.files.formats.tiff_fax import FAX, decode_fax, encode_fax
 from unspeckle.files.formats.tiff_grid import BlockGrid, offsets_tag
 from unspeckle.files.sample_values import parse_value
 from unspeckle.files.samples import pack_rows, unpack_rows, with_channel_axis
 from unspeckle.files.source import Data
 
-UNCOMPRESSED, OLD_JPEG, DEFLATE, _PACKBITS = 1, 6, 8, 32773
+UNCOMPRESSED, _LZW, OLD_JPEG, DEFLATE, _PACKBITS = 1, 5, 6, 8, 32773
 JPEG = (OLD_JPEG, 7)
 # With lossy JPEG, JPEG 2000, JPEG XR, WebP and JPEG XL.
 LOSSY = (*JPEG, 34892, 33003, 33005, 34712, 22610, 34934, 34927, 50001, 50002, 52546)
 _CODECS = {
-    5: "lzw",
+    _LZW: "lzw",
     DEFLATE: "deflate",
     32946: "deflate",
     _PACKBITS: "packbits",
@@ -42,6 +43,7 @@ CODING_TAGS = (
 _STRIP_BYTES = 1 << 18
 _LARGEST_USUAL_TILE = 1024
 _MOST_PADDING = 1 << 26
+_TOO_FEW_PIXELS = "it has fewer pixels than its size says"
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
@@ -91,13 +93,19 @@ def decode_samples(page: Directory, data: Data, index: int) -> Array:
     grid = BlockGrid.of(page)
     if compression in FAX:
         return with_channel_axis(decode_fax(page.only(CODING_TAGS), offsets_tag(page), grid.rows()))
-    # tifffile would pad a block that is too short, and refuse one that is too long.
     samples = np.empty((grid.height, grid.width, grid.planes * grid.samples), _sample_type(page))
-    for part, block in zip(grid.parts(samples), page.blocks[offsets_tag(page)], strict=False):
+    by_height: dict[int, list[tuple[Array, bytes]]] = {}
+    for part, block in zip(grid.parts(samples), page.blocks[offsets_tag(page)], strict=True):
         if block:
-            part[...] = _decode_block(page, grid, block, len(part))[:, : part.shape[1]]
+            by_height.setdefault(len(part), []).append((part, block))
         else:
             part[...] = no_data_value(page) or 0
+    for height, group in by_height.items():
+        rows = _decompress(page, [block for _, block in group], height, grid.row_size)
+        for (part, _), decoded in zip(
+            group, np.split(_as_samples(page, grid, rows), len(group)), strict=True
+        ):
+            part[...] = decoded[:, : part.shape[1]]
     return samples
 
 
@@ -129,39 +137,56 @@ def _sample_type(page: Directory) -> np.dtype:
     return np.dtype(bool if bits == 1 else f"{kind}{-(-bits // 8)}")
 
 
-def _decode_block(page: Directory, grid: BlockGrid, block: bytes, height: int) -> Array:
-    """Its first `height` rows. A last strip may be padded with more."""
-    if page.number(Tag.FILL_ORDER) == 2:
-        block = block.translate(_REVERSED_BITS)
-    if codec := _CODECS.get(page.number(Tag.COMPRESSION)):
-        block = _decompress(codec, block, grid.down * grid.row_size)
-    if len(block) < height * grid.row_size:
-        raise DamagedError("it has fewer pixels than its size says")
-    rows = np.frombuffer(block, np.uint8, height * grid.row_size).reshape(height, -1)
-    dtype, shape = _sample_type(page), (height, grid.across, grid.samples)
+def _decompress(page: Directory, blocks: list[bytes], height: int, row_size: int) -> Array:
+    """The first `height` rows of each block, as bytes. tifffile pads a short block and refuses a long one."""
+    codec, size = _CODECS.get(page.number(Tag.COMPRESSION)), height * row_size
+    blocks = [_in_fill_order(page, block) for block in blocks]
+    if codec == "lzw":
+        return _decode_lzw(blocks, height, row_size)
+    joined = b"".join((_decode_block(codec, block, size) if codec else block)[:size] for block in blocks)
+    if len(joined) < size * len(blocks):
+        raise DamagedError(_TOO_FEW_PIXELS)
+    return np.frombuffer(joined, np.uint8).reshape(-1, row_size)
+
+
+def _decode_block(codec: str, block: bytes, size: int) -> bytes:
+    decode: Callable[..., bytes] = getattr(imagecodecs, f"{codec}_decode")
+    try:
+        return decode(block, out=size)
+    except RuntimeError:  # There must be room for any padding too.
+        return decode(block, out=size + _MOST_PADDING)
+
+
+def _decode_lzw(blocks: list[bytes], height: int, row_size: int) -> Array:
+    """By libtiff, as the strips of a grey picture: imagecodecs' own decoder crashes on some damaged data."""
+    grey = Directory(Dialect(big=True), blocks={Tag.STRIP_OFFSETS: blocks})
+    shape = {Tag.WIDTH: row_size, Tag.HEIGHT: height * len(blocks), Tag.ROWS_PER_STRIP: height}
+    for tag, value in {**shape, Tag.BITS: 8, Tag.PHOTOMETRIC: 1, Tag.COMPRESSION: _LZW}.items():
+        grey.put(tag, LONG, [value])
+    try:
+        return imagecodecs.tiff_decode(to_bytes(grey)).reshape(-1, row_size)
+    except imagecodecs.TiffError as error:
+        raise DamagedError(_TOO_FEW_PIXELS) from error
+
+
+def _in_fill_order(page: Directory, data: bytes) -> bytes:
+    return data.translate(_REVERSED_BITS) if page.number(Tag.FILL_ORDER) == 2 else data
+
+
+def _as_samples(page: Directory, grid: BlockGrid, rows: Array) -> Array:
+    dtype, shape = _sample_type(page), (len(rows), grid.across, grid.samples)
     predictor, packed = page.number(Tag.PREDICTOR, 1), grid.bits != 8 * dtype.itemsize
     if predictor > _FLOAT_DIFFERENCES or (predictor > 1 and packed):
         raise ImageError(f"TIFF predictor {predictor} at {grid.bits} bits is not supported; save it without")
     if packed:
         return unpack_rows(rows, grid.bits, grid.across * grid.samples).view(dtype).reshape(shape)
     if predictor == _FLOAT_DIFFERENCES:
-        floats: Array = imagecodecs.floatpred_decode(rows.view(dtype).reshape(shape).copy(), axis=-2)
-        return floats
+        return imagecodecs.floatpred_decode(rows.view(dtype).reshape(shape).copy(), axis=-2)
     integers = rows.view(f"{page.dialect.order}u{dtype.itemsize}").astype(f"u{dtype.itemsize}", copy=False)
     integers = integers.reshape(shape)
     if predictor == _DIFFERENCES:
         integers = imagecodecs.delta_decode(integers, axis=1)
     return integers.view(dtype)
-
-
-def _decompress(codec: str, block: bytes, size: int) -> bytes:
-    decode = getattr(imagecodecs, f"{codec}_decode")
-    unpacked: bytes
-    try:
-        unpacked = decode(block, out=size)
-    except RuntimeError:  # Most codecs fail unless there is room for the padding too.
-        unpacked = decode(block, out=size + _MOST_PADDING)
-    return unpacked
 
 
 def encode_plain(page: Directory, samples: Array) -> list[bytes]:
@@ -208,7 +233,7 @@ def _encode_block(page: Directory, block: Array) -> bytes:
     coded = (
         encode_fax(block[..., 0], compression) if compression in FAX else _compress(page, block, compression)
     )
-    return coded.translate(_REVERSED_BITS) if page.number(Tag.FILL_ORDER) == 2 else coded
+    return _in_fill_order(page, coded)
 
 
 def _compress(page: Directory, block: Array, compression: int) -> bytes:
