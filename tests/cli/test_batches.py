@@ -113,7 +113,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(run):
         ("a -o -", "standard output takes one file"),
         ("- -o a", "standard input has no name"),
         ("a --in-place -o out", "--in-place cannot be used with"),
-        ("a/1.png -o out.pdf", "cannot write .pdf files"),
+        ("a/1.png -o out.svg", "cannot write .svg files"),
         ("a -o out --level 99", "from 0 to 20"),
         ("a -o out --noise-removal nan", "from 0 to 1"),
         ("a -o out --ignore 3,x", "must be numbers or nan"),

@@ -96,7 +96,7 @@ NOISE = np.random.default_rng(0).integers(0, 256, (30, 30, 4), np.uint8)
             ".webp",
             "WebP cannot hold more than 16,383 pixels a side",
         ),
-        (NOISE, "rgb", ".pdf", "cannot write .pdf files"),
+        (NOISE, "rgb", ".pdf", "only a PDF is written as PDF"),
     ],
 )
 def test_a_format_that_cannot_hold_the_picture_is_refused(tmp_path, samples, photometric, target, message):
@@ -133,7 +133,7 @@ def test_pictures_attached_to_a_phone_photo_are_mentioned(tmp_path):
     image = Image.fromarray(COLOURS[speckled()])
     image.save(tmp_path / "in.jpg", "MPO", save_all=True, append_images=[image.resize((8, 8))])
     report = filter_file(tmp_path / "in.jpg", tmp_path / "out.png", filter="despeckle")
-    assert "only the main picture" in report.notes[0]
+    assert "the attached pictures" in report.notes[0]
 
 
 def test_webp_keeps_what_transparency_hides(tmp_path):

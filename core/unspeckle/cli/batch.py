@@ -26,7 +26,7 @@ from unspeckle.parameters import Filter
 def run_batch(declared: Filter, settings: dict[str, Any], request: Request) -> int:
     """Returns the exit status."""
     try:
-        plan = make_plan(request)
+        plan = make_plan(declared, request)
         where = None if request.protect is None else ~read_area(request.protect, request.max_pixels)
     except (ValueError, OSError) as error:
         raise click.UsageError(explain(error)) from error

@@ -17,6 +17,7 @@ from unspeckle.files.formats import registry as formats
 from unspeckle.files.formats.registry import Format
 from unspeckle.files.opening import open_image
 from unspeckle.files.process import changes_paths
+from unspeckle.parameters import CLEAN, Filter
 
 
 class Task(NamedTuple):
@@ -35,7 +36,7 @@ class Plan(NamedTuple):
     strays: list[Path]
 
 
-def make_plan(request: Request) -> Plan:
+def make_plan(declared: Filter, request: Request) -> Plan:
     output = None if request.output in (None, STANDARD_STREAM) else _Place.of(request.output, request)
     changes = None if request.changes is None else _Place.of(request.changes, request)
     if changes and not changes.is_folder and formats.format_by_suffix(changes.path) is not formats.PNG:
@@ -44,11 +45,12 @@ def make_plan(request: Request) -> Plan:
     strays: list[Path] = []
     tasks = []
     ours = frozenset(os.path.realpath(place.path) for place in (output, changes) if place)
-    inputs = list(_find_inputs(request, ours, strays))
+    takes_pdf = declared is CLEAN and format in (None, formats.PDF)
+    inputs = list(_find_inputs(request, ours, strays, takes_pdf))
     changes_names = _changes_names([name for _, name in inputs])
     for source, name in inputs:
         if output and output.is_folder:
-            destination: Path | None = output.path / _output_name(source, name, format, request)
+            destination: Path | None = output.path / _output_name(source, name, format, declared, request)
         else:
             destination = output.path if output else source if request.in_place else None
         picture = changes and (changes.path / changes_names[name] if changes.is_folder else changes.path)
@@ -57,7 +59,7 @@ def make_plan(request: Request) -> Plan:
     if not tasks:
         hint = "; pass --recursive for subfolders" if any(stray.is_dir() for stray in strays) else ""
         raise click.UsageError(f"there are no pictures in {', '.join(request.inputs)}{hint}")
-    _check_outputs(tasks, request)
+    _check_outputs(tasks, declared, request)
     return Plan(tasks, format, strays)
 
 
@@ -83,7 +85,7 @@ class _Place(NamedTuple):
 
 
 def _find_inputs(
-    request: Request, ours: frozenset[str], strays: list[Path]
+    request: Request, ours: frozenset[str], strays: list[Path], takes_pdf: bool
 ) -> Iterator[tuple[Path | None, Path]]:
     """Each input, with the name it has below an output folder. One that is named twice comes once."""
     seen = set()
@@ -95,19 +97,25 @@ def _find_inputs(
         for path in list_folder(given, request.recursive, ours) if given.is_dir() else [given]:
             name = Path(path.name) if path is given else path.relative_to(given)
             identity = os.path.realpath(path), None if request.in_place else name
-            if path is not given and not is_picture(path):
+            if path is not given and not (takes_pdf if _is_pdf(path) else is_picture(path)):
                 strays.append(path)
             elif identity not in seen:
                 seen.add(identity)
                 yield path, name
 
 
-def _output_name(source: Path | None, name: Path, named: Format | None, request: Request) -> Path:
+def _is_pdf(path: Path) -> bool:
+    return path.is_file() and (sniff(path) or formats.format_by_suffix(path)) is formats.PDF
+
+
+def _output_name(
+    source: Path | None, name: Path, named: Format | None, declared: Filter, request: Request
+) -> Path:
     """A file keeps its name, right or wrong, as long as it keeps its format."""
     found = sniff(source) if source else None
     format = named or found
     if source and not named and found is formats.JPEG:
-        format = _peek(source, request)[0]
+        format = _peek(source, declared, request)[0]
     if format is None or (format is found and not named) or formats.format_by_suffix(name) is format:
         return name
     stem = name.stem if formats.format_by_suffix(name) else name.name
@@ -124,12 +132,12 @@ def _changes_names(names: list[Path]) -> dict[Path, Path]:
     }
 
 
-def _peek(source: Path | None, request: Request) -> tuple[Format | None, int]:
-    """The lossless format and the page count. A file that will not open is reported when its turn comes."""
+def _peek(source: Path | None, declared: Filter, request: Request) -> tuple[Format | None, int]:
+    """The default format and the page count. A file that will not open is reported when its turn comes."""
     try:
         if source and source.is_file():
             with open_image(source, request.max_pixels) as reader:
-                return reader.lossless_format, reader.count
+                return reader.default_format(declared), reader.count
     except (ImageError, OSError):
         pass
     return None, 1
@@ -141,13 +149,13 @@ def _identity(path: Path) -> str:
     return unicodedata.normalize("NFC", real).casefold() if sys.platform in ("darwin", "win32") else real
 
 
-def _check_outputs(tasks: list[Task], request: Request) -> None:
+def _check_outputs(tasks: list[Task], declared: Filter, request: Request) -> None:
     read = {_identity(path) for path in (request.protect, *(task.source for task in tasks)) if path}
     claimed: dict[str, Task] = {}
     for task in tasks:
         paths = [] if request.in_place or task.output is None else [task.output]
         if task.changes:
-            paths += changes_paths(task.changes, _peek(task.source, request)[1])
+            paths += changes_paths(task.changes, _peek(task.source, declared, request)[1])
         for path in paths:
             identity = _identity(path)
             if identity in claimed:

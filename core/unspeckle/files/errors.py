@@ -1,10 +1,13 @@
 """What can be wrong with a file."""
 
 import errno
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _NO_MEMORY = "there is not enough memory for this picture"
+# What Python says of these means nothing to users.
+_SLIPS = (ArithmeticError, AttributeError, LookupError, TypeError, struct.error)
 
 
 class ImageError(ValueError):
@@ -14,6 +17,10 @@ class ImageError(ValueError):
 class DamagedError(ImageError):
     def __init__(self, cause: object = "it ends too early") -> None:
         super().__init__(f"the file is truncated or damaged: {cause}")
+
+
+class LeftAlone(ImageError):
+    """One picture of a file stays as it is. The message says what kind of picture it is."""
 
 
 class FilterError(Exception):
@@ -32,7 +39,8 @@ def blaming_the_file() -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and error.errno:  # The system's own, unlike Pillow's.
             raise
-        raise DamagedError(error) from error
+        is_readable = not isinstance(error, _SLIPS)
+        raise DamagedError(error if is_readable else "its parts do not fit together") from error
 
 
 def explain(error: Exception) -> str:

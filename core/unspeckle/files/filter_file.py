@@ -35,17 +35,17 @@ def filter_file(
     """Filter every page or frame of an image file, and keep all else in it.
 
     Args:
-        source: A PNG, TIFF, BMP, GIF, PNM, WebP or JPEG file.
+        source: A PNG, TIFF, BMP, GIF, PNM, WebP or JPEG file; for "clean", also a PDF.
         destination: The file to write. Its extension names the format. Leave it out with `in_place`.
         filter: "clean", "despeckle" or "mask".
         format: A format such as "png", whatever the extension.
         overwrite: Whether `destination` and `changes` may replace existing files.
-        in_place: Replace `source`. A lossy one is refused.
+        in_place: Replace `source`. A lossy one is refused, except a JPEG by "clean".
         dry_run: Count, and write nothing but `changes`.
         changes: A PNG file for a picture of what was removed and filled. Pages are numbered.
         protect: A mask file, or an (H, W) array, that is white or true where nothing may change.
         max_pixels: Refuse a larger page before decoding it.
-        settings: The filter's own keywords, such as `level=4`.
+        settings: The filter's own keywords, such as `level=4`. Every filter takes `ignore`.
 
     Raises:
         ValueError: The file is damaged, or cannot be written as asked. Nothing was written.

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from unspeckle.arrays import Array
 from unspeckle.files.as_shown import as_shown
 from unspeckle.files.errors import ImageError
@@ -30,6 +32,16 @@ def read_area(path: Path, max_pixels: int) -> Array:
     if len(pages) > 1:
         raise ImageError(f"{path} has {len(pages)} pages; it must have one")
     return foreground_of(pages[0], "light")
+
+
+def shrink_area(area: Array, reach: int) -> Array:
+    """True where all is true within `reach` pixels."""
+    for _ in "rows", "columns":
+        padded = np.pad(area, ((reach, reach), (0, 0)), constant_values=True)
+        area = np.transpose(
+            np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=0).all(axis=2)
+        )
+    return area
 
 
 def check_same_size(name: str, mask: Array, pixels: Array) -> None:

@@ -1,6 +1,6 @@
 """The little of EXIF and ICC profiles that bears on filtering."""
 
-from unspeckle.files.formats.tiff_directory import Directory, Tag, read_directories
+from unspeckle.files.formats.tiff_directory import SHORT, Dialect, Directory, Tag, read_directories, to_bytes
 from unspeckle.files.page import Metadata
 
 EXIF_PREFIX = b"Exif\0\0"
@@ -25,6 +25,12 @@ def orientation(metadata: Metadata) -> int:
     exif = read_exif(metadata)
     value = exif.number(Tag.ORIENTATION) if exif else 1
     return value if value in range(1, 9) else 1
+
+
+def turned(orientation: int) -> Metadata:
+    exif = Directory(Dialect())
+    exif.put(Tag.ORIENTATION, SHORT, [orientation])
+    return Metadata(exif=to_bytes(exif))
 
 
 def is_linear(metadata: Metadata) -> bool:

@@ -33,7 +33,7 @@ def _make_reader(data: FileBytes, max_pixels: int) -> ImageReader:
         raise ImageError("the file is empty")
     format = identify(data[:HEAD_SIZE])
     if format is None:
-        raise ImageError("not a PNG, TIFF, BMP, GIF, PNM, WebP or JPEG image")
+        raise ImageError("not a PNG, TIFF, BMP, GIF, PNM, WebP or JPEG image, nor a PDF")
     with blaming_the_file():
         reader: ImageReader = _module(format).Reader(data, format, max_pixels)
     return reader
@@ -48,6 +48,11 @@ def make_writer(reader: ImageReader, format: Format) -> ImageWriter[Any]:
     keep = format is reader.format or (format is PNM and reader.format.module == PNM.module)
     writer: ImageWriter[Any] = _module(format).Writer(reader, keep)
     return writer
+
+
+def make_patcher(reader: ImageReader) -> ImageWriter[Any]:
+    patcher: ImageWriter[Any] = _module(reader.format).Patcher(reader, True)
+    return patcher
 
 
 def _module(format: Format) -> Any:

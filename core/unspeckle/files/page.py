@@ -8,6 +8,7 @@ from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
 from unspeckle.files.formats.registry import Format
 from unspeckle.files.source import FileBytes
+from unspeckle.parameters import CLEAN, Filter
 
 
 class Metadata(NamedTuple):
@@ -38,6 +39,8 @@ class Page(NamedTuple):
     extra: Array | None = None
     # (H, W) bool, True where the file says that it has no data.
     no_data: Array | None = None
+    # How many pixels around a changed one may change too when the page is patched into its file.
+    reach: int = 0
     # In milliseconds, for a frame of an animation.
     duration: float = 0
     # Whatever the reader wants its own writer to know.
@@ -56,20 +59,34 @@ class ImageReader(ABC):
         self.format = format
         self.max_pixels = max_pixels
         self.count = 1
-        self.largest_page = 0
+        self.largest_page = 1
         self.lossy = False
         self.animated = False
         # How often an animation plays; 0 is for ever.
         self.plays = 0
-        # Where the pixels go when the user names no format.
         self.lossless_format = format
         # What the user should hear in any case.
         self.notes: list[str] = []
         # The parts that only this format can carry.
         self.own_parts: list[str] = []
-        # The parts that no result can carry, not even in this format.
+        # The parts that no result but a patch can carry, not even in this format.
         self.lost_parts: list[str] = []
+        # For each kind of picture that stays as it is, the numbers of the pages.
+        self.left_alone: dict[str, set[int]] = {}
         self.read_headers()
+
+    @property
+    def can_patch(self) -> bool:
+        """Whether this format's `Patcher` can put a few changed pixels into a copy of the file."""
+        return False
+
+    def is_patched_by(self, declared: Filter) -> bool:
+        """Only `clean` changes few pixels, and can do with nearly the right values."""
+        return declared is CLEAN and self.can_patch
+
+    def default_format(self, declared: Filter) -> Format:
+        """Where the pixels go when the user names no format."""
+        return self.format if self.is_patched_by(declared) else self.lossless_format
 
     @abstractmethod
     def read_headers(self) -> None:
@@ -77,6 +94,13 @@ class ImageReader(ABC):
 
     @abstractmethod
     def pages(self) -> Iterator[Page]: ...
+
+    def pictures_by_page(self) -> Iterator[list[Page]]:
+        """A page of a document may show several pictures, or none."""
+        return ([page] for page in self.pages())
+
+    def leave_alone(self, page_number: int, kind: str) -> None:
+        self.left_alone.setdefault(kind, set()).add(page_number)
 
     def admit(self, width: int, height: int) -> None:
         if width <= 0 or height <= 0:

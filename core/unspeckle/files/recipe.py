@@ -20,8 +20,6 @@ class Recipe:
     dry_run: bool = False
     # False where pixels are protected.
     where: Array | None = None
-    # Stored values that mean "no data", besides the file's own.
-    ignore: tuple[float, ...] = ()
     max_pixels: int = DEFAULT_MAX_PIXELS
     threads: int = 1
 
@@ -37,6 +35,11 @@ class PageReport(NamedTuple):
     pixels: int = 0
     doubtful: int = 0
     foreground: str | None = None
+
+    def plus(self, other: "PageReport") -> "PageReport":
+        """For a page with several pictures."""
+        counts = self.specks + other.specks, self.pixels + other.pixels, self.doubtful + other.doubtful
+        return PageReport(*counts, other.foreground)
 
 
 @dataclass

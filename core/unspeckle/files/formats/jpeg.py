@@ -1,17 +1,22 @@
-"""JPEG. It is written only when the user asks for it, since that changes every pixel."""
+"""JPEG. `clean` patches it. It is coded anew only if the user asks, since that changes every pixel."""
 
 import io
+import struct
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
+from unspeckle.arrays import Array
 from unspeckle.files.errors import ImageError
+from unspeckle.files.formats.jpeg_structure import Structure, read_structure
 from unspeckle.files.formats.registry import PNG, TIFF
 from unspeckle.files.metadata import EXIF_PREFIX, read_exif
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
+from unspeckle.files.samples import with_channel_axis
 
 # Segments that are read into `Metadata`, or that describe the coding.
 _UNDERSTOOD = (b"JFIF", EXIF_PREFIX, b"http://ns.adobe.com/xap/", b"ICC_PROFILE", b"Adobe", b"MPF\0")
@@ -20,8 +25,9 @@ _QUALITY = 95
 
 class Reader(ImageReader):
     def read_headers(self) -> None:
+        self.file = self.data[:]
         try:
-            self.image = image = JpegImageFile(io.BytesIO(self.data[:]))
+            self.image = image = JpegImageFile(io.BytesIO(self.file))
         except SyntaxError as error:
             if "cannot handle" in str(error):
                 raise ImageError(f"this kind of JPEG is not supported ({error}); use PNG or TIFF") from error
@@ -37,11 +43,40 @@ class Reader(ImageReader):
             for name, _ in self.segments
         ]
         if "mp" in image.info:
-            self.notes.append(
-                "only the main picture is written, not the attached ones (preview, depth, HDR or second view)"
-            )
+            self.lost_parts.append("the attached pictures (preview, depth, HDR or second view)")
         if any(mark in image.info.get("xmp", b"") for mark in (b"MotionPhoto", b"MicroVideo")):
-            self.notes.append("the video attached to this photo is not written")
+            self.lost_parts.append("the attached video")
+
+    @cached_property
+    def structure(self) -> Structure | None:
+        """None if it cannot be patched. Whether it is damaged too is for the decoder to say."""
+        try:
+            return read_structure(self.file)
+        except (ValueError, LookupError, struct.error):
+            return None
+
+    @property
+    def can_patch(self) -> bool:
+        return self.structure is not None
+
+    @cached_property
+    def pixels(self) -> Array:
+        pixels = np.asarray(self.image)
+        self.image.close()
+        return pixels
+
+    def patched(self, pixels: Array) -> bytes:
+        """The file, with those blocks coded again in which `pixels` differ from its own."""
+        from unspeckle._picture.differences import list_differences
+        from unspeckle.files.formats.jpeg_patch import patch
+
+        pixels = with_channel_axis(np.ascontiguousarray(pixels))
+        changed = list_differences(with_channel_axis(self.pixels), pixels)
+        return (
+            patch(self.file, self.structure, pixels, changed)
+            if self.structure and len(changed)
+            else self.file
+        )
 
     def pages(self) -> Iterator[Page]:
         info = self.image.info
@@ -54,10 +89,23 @@ class Reader(ImageReader):
         # Pillow's own figure is 72 where a file has none.
         dpi = info["dpi"] if info.get("jfif_unit") in (1, 2) else (exif := read_exif(metadata)) and exif.dpi()
         metadata = metadata._replace(dpi=dpi if dpi and all(dpi) else None)
-        yield Page(np.asarray(self.image), metadata, cmyk=self.image.mode == "CMYK")
+        reach = self.structure.reach if self.structure else 0
+        yield Page(self.pixels, metadata, cmyk=self.image.mode == "CMYK", reach=reach)
 
 
-class Writer(ImageWriter[bytes]):
+class _SingleWriter(ImageWriter[bytes]):
+    def write(self, stream: IO[bytes], pages: Iterable[bytes]) -> None:
+        stream.writelines(pages)
+
+
+class Patcher(_SingleWriter):
+    source: Reader
+
+    def encode(self, page: Page) -> bytes:
+        return self.source.patched(page.pixels)
+
+
+class Writer(_SingleWriter):
     def encode(self, page: Page) -> bytes:
         height, width = page.pixels.shape[:2]
         mode = {1: "L", 3: "RGB", 4: "CMYK"}[page.channels]
@@ -89,6 +137,3 @@ class Writer(ImageWriter[bytes]):
             "progressive": "progressive" in image.info,
             "extra": b"".join(segments),
         }
-
-    def write(self, stream: IO[bytes], pages: Iterable[bytes]) -> None:
-        stream.writelines(pages)

@@ -77,7 +77,9 @@ def read_blocks(
 
 
 @inline
-def _read_band(data: Array, position: int, lookup: Array, band: Band, run: int, block: Array) -> tuple[int, int]:
+def _read_band(
+    data: Array, position: int, lookup: Array, band: Band, run: int, block: Array
+) -> tuple[int, int]:
     """`run` counts the blocks, from this one on, that have no further new coefficient."""
     index = max(band.first, 1)
     while index <= band.last and not run:
@@ -187,7 +189,9 @@ def _write_band(out: Output, position: int, table: int, band: Band, block: Array
         if not magnitude and zeros < 15:
             zeros += 1
             continue
-        position = _write_value(out, position, table, zeros, magnitude if block[at(index)] > 0 else -magnitude)
+        position = _write_value(
+            out, position, table, zeros, magnitude if block[at(index)] > 0 else -magnitude
+        )
         position = _write_corrections(out, position, band, block, start, index)
         start, zeros = index + 1, 0
     return start, position

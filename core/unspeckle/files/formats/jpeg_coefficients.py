@@ -89,7 +89,9 @@ class Coefficients:
         tables = list(map(huffman.fitted_to, structure.huffman_tables, counts))
         room = uncoded + 3 * counts.sum() + SPARE_BYTES
         codes = np.array([huffman.for_writing(table) for table in tables])
-        scans = (self._coded(scan, Output(counts, codes, np.zeros(room, np.uint8))) for scan in structure.scans)
+        scans = (
+            self._coded(scan, Output(counts, codes, np.zeros(room, np.uint8))) for scan in structure.scans
+        )
         return self._assemble(iter(tables), scans)
 
     def _coded(self, scan: Scan, out: Output) -> bytes:

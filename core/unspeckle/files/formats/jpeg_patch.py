@@ -11,7 +11,6 @@ from PIL import Image
 from unspeckle.arrays import Array
 from unspeckle.files.formats.jpeg_coefficients import Coefficients
 from unspeckle.files.formats.jpeg_structure import Structure, read_structure
-from unspeckle.files.samples import with_channel_axis
 
 _ONE = 1 << 16
 _LUMA_AND_CHROMA = np.rint(
@@ -33,9 +32,8 @@ _BASIS = _cosine_basis()
 
 
 def patch(data: bytes, structure: Structure, pixels: Array, changed: Array) -> bytes:
-    """`pixels` are as Pillow decodes them, and differ from the file's at the flat indices `changed`."""
+    """(H, W, C) `pixels` differ from Pillow's decoding of `data` at the flat indices `changed`."""
     coefficients = Coefficients(data, structure)
-    pixels = with_channel_axis(pixels)
     rows, columns = np.divmod(changed, structure.width)
     unit_height, unit_width = structure.unit_shape
     marks = np.zeros(pixels.shape[:2], bool)
@@ -53,7 +51,10 @@ def patch(data: bytes, structure: Structure, pixels: Array, changed: Array) -> b
             )
             wanted = _subsampled(_component_of(pixels[area], index, structure)) / _ONE
             coefficients.blocks[numbers] = _repainted(
-                coefficients.blocks[numbers], structure.quantisation[index], wanted, _subsampled(marks[area]) > 0
+                coefficients.blocks[numbers],
+                structure.quantisation[index],
+                wanted,
+                _subsampled(marks[area]) > 0,
             )
     return coefficients.to_file()
 

@@ -83,6 +83,12 @@ class Structure:
         )
 
     @property
+    def reach(self) -> int:
+        """How far from a pixel its blocks extend. Decoders smooth subsampled colours one sample further."""
+        side = max(self.unit_shape)
+        return side - 1 + (side // 8 if side > 8 else 0)
+
+    @property
     def adobe_transform(self) -> int | None:
         bodies = self._bodies(_ADOBE, b"Adobe")
         return next((body[11] for body in reversed(bodies) if len(body) > 11), None)
@@ -150,7 +156,8 @@ def _read_frame(found: Structure, body: bytes) -> None:
         raise DamagedError("it has two frame headers")
     found.height, found.width, count = struct.unpack_from(">HHB", body, 1)
     for name, sampling, slot in struct.iter_unpack("BBB", take(body, 6, 3 * count)):
-        found.components.append(Component(name, *(divmod(sampling, 16) if count > 1 else (1, 1)), slot))
+        across, down = divmod(sampling, 16) if count > 1 else (1, 1)
+        found.components.append(Component(name, across, down, slot))
 
 
 def _read_quantisation(body: bytes) -> Iterator[tuple[int, Array]]:

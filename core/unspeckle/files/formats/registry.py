@@ -82,13 +82,15 @@ JPEG = Format(
     _METADATA | {"grey", "colour", "CMYK"},
     longest_side=65500,
 )
+# Only ever written from a PDF. Some programs put blanks or a byte order mark first.
+PDF = Format("PDF", "pdf", (".pdf",), rb"(\xef\xbb\xbf)?[\s\0]*%PDF-", _holds())
 PBM = Format("PBM", "pnm", (".pbm",), rb"P[14]\s+[#\d]", _holds("bilevel", "comment"))
 PGM = Format("PGM", "pnm", (".pgm",), rb"P[25]\s+[#\d]", _holds("grey", "16-bit samples", "comment"))
 PPM = Format("PPM", "pnm", (".ppm",), rb"P[36]\s+[#\d]", _holds("colour", "16-bit samples", "comment"))
 # Stands for whichever of the three fits; no file is identified as this.
 PNM = Format("PNM", "pnm", (".pnm",), rb"(?!)", PBM.holds | PGM.holds | PPM.holds)
 
-FORMATS = {known.name.lower(): known for known in (PNG, TIFF, BMP, GIF, WEBP, JPEG, PNM, PBM, PGM, PPM)}
+FORMATS = {known.name.lower(): known for known in (PNG, TIFF, BMP, GIF, WEBP, JPEG, PNM, PBM, PGM, PPM, PDF)}
 SUFFIXES = {suffix: known for known in FORMATS.values() for suffix in known.suffixes}
 
 

@@ -1,0 +1,98 @@
+"""Which images a PDF page draws, and where."""
+
+import zlib
+from collections.abc import Iterator
+from copy import copy
+from typing import Any, NamedTuple
+
+import pikepdf
+from pikepdf import Dictionary, Matrix, Name, Stream
+
+from unspeckle.files.errors import LeftAlone
+
+# Forms within forms can draw any number from a few bytes.
+_MOST_DRAWN = 20_000
+_DEEPEST_NESTING = 30
+_OPERATORS = "q Q cm Do BI ID EI"
+
+
+class Placement(NamedTuple):
+    # None for an image within the content stream.
+    image: Stream | None
+    # From the unit square to the page.
+    matrix: Matrix
+
+
+class PageContent:
+    """A page, whose inline images become objects so that they can be treated like the others."""
+
+    def __init__(self, page: pikepdf.Page, forms: dict[tuple[int, int], list[Placement]]) -> None:
+        """`forms` remembers what forms draw, from page to page."""
+        self._page, self._forms = page.obj, forms
+        self._before: dict[str, Any] = {}
+        self._page_helper = page
+
+    def placements(self) -> list[Placement]:
+        found = self._drawn_by(self._page, Dictionary(), 0)
+        if all(placement.image is not None for placement in found):
+            return found
+        self._before = {key: self._page.get(key) for key in ("/Contents", "/Resources")}
+        resources = copy(self._page.get(Name.Resources, Dictionary()))
+        resources.XObject = copy(resources.get(Name.XObject, Dictionary()))
+        self._page.Resources = resources
+        self._page_helper.externalize_inline_images(shallow=True)
+        return self._drawn_by(self._page, Dictionary(), 0)
+
+    def finish(self, *, changed: bool) -> None:
+        """A page in which nothing changed gets its inline images back."""
+        if self._before and changed:
+            self._page_helper.contents_coalesce()
+            content = self._page.Contents.read_bytes()
+            self._page.Contents.write(zlib.compress(content), filter=Name.FlateDecode)
+        elif self._before:
+            del self._page.Resources
+            for key, value in self._before.items():
+                if value is not None:
+                    self._page[key] = value
+
+    def _drawn_by(self, content: Any, inherited: Any, depth: int) -> list[Placement]:
+        found = []
+        resources = content.get(Name.Resources, inherited)
+        for name, matrix in _drawing_steps(content):
+            drawn = None if name is None else resources.get(Name.XObject, {}).get(name)
+            if name is None or (isinstance(drawn, Stream) and drawn.get(Name.Subtype) == Name.Image):
+                found.append(Placement(drawn, matrix))
+            elif isinstance(drawn, Stream) and drawn.get(Name.Subtype) == Name.Form:
+                matrix = Matrix(drawn.get(Name.Matrix, Matrix())) @ matrix
+                inner = self._drawn_by_form(drawn, resources, depth + 1)
+                found += [Placement(each.image, each.matrix @ matrix) for each in inner]
+            if len(found) > _MOST_DRAWN:
+                raise LeftAlone("a page in too many pieces")
+        return found
+
+    def _drawn_by_form(self, form: Stream, inherited: Any, depth: int) -> list[Placement]:
+        if depth > _DEEPEST_NESTING:
+            raise LeftAlone("forms that are nested too deeply")
+        # Old forms borrow the resources of whichever page draws them.
+        key = form.objgen[0], 0 if Name.Resources in form else self._page.objgen[0]
+        if key not in self._forms:
+            self._forms[key] = self._drawn_by(form, inherited, depth)
+        return self._forms[key]
+
+
+def _drawing_steps(content: Any) -> Iterator[tuple[Any, Matrix]]:
+    """The name of each object drawn, or None for an inline image, with the matrix then in force."""
+    matrix, saved = Matrix(), []
+    for instruction in pikepdf.parse_content_stream(content, _OPERATORS):
+        if isinstance(instruction, pikepdf.ContentStreamInlineImage):
+            yield None, matrix
+            continue
+        match str(instruction.operator):
+            case "q":
+                saved.append(matrix)
+            case "Q" if saved:
+                matrix = saved.pop()
+            case "cm":
+                matrix = Matrix(*map(float, list(instruction.operands)[-6:])) @ matrix
+            case "Do":
+                yield instruction.operands[-1], matrix

@@ -1,0 +1,90 @@
+"""Open a PDF only if it can be written again whole, and write it as it was laid out."""
+
+import re
+from typing import IO
+
+import pikepdf
+from pikepdf import Dictionary, Name, ObjectStreamMode, Pdf, Stream, StreamDecodeLevel
+
+from unspeckle.files.errors import DamagedError, ImageError
+from unspeckle.files.source import FileBytes
+
+# What qpdf says of the slips that many programs make, all of which it mends without loss.
+_HARMLESS = re.compile(
+    "file is damaged|xref|cross-reference|expected \\d+ \\d+ obj|expected n n obj|expected endobj|"
+    "expected endstream|recover(ed)? stream length|/Length key|stream keyword|reported number of objects|"
+    "lacks /Size|offset 0|duplicated key|empty object|appears more than once|MediaBox is undefined|"
+    "Resources is missing|stray #|converting to indirect"
+)
+_ENCRYPTED = "this PDF is encrypted, and is not touched; save a copy without its password or restrictions"
+
+
+def open_document(data: FileBytes) -> Pdf:
+    try:
+        document = pikepdf.open(data.stream, access_mode=pikepdf.AccessMode.stream)  # type: ignore[arg-type]
+        if document.is_encrypted:
+            raise ImageError(_ENCRYPTED)
+        signed = _is_signed(document)  # Reads every object, so that all damage comes to light.
+    except pikepdf.PasswordError as error:
+        raise ImageError(_ENCRYPTED) from error
+    except pikepdf.PdfError as error:
+        raise DamagedError(_without_place(error)) from error
+    if signed:
+        raise ImageError("this PDF is signed, and is not touched, since any change would void the signature")
+    warnings = [_without_place(warning) for warning in document.get_warnings()]
+    if warnings and b"%%EOF" not in data[-1024:]:
+        raise DamagedError
+    for warning in warnings:
+        if not _HARMLESS.search(warning):
+            raise DamagedError(warning)
+    if not document.pages:
+        raise DamagedError("it has no pages")
+    return document
+
+
+def _without_place(message: object) -> str:
+    return re.sub(r"^.*?stream <.*>[^:]*: ", "", str(message))
+
+
+def _is_signed(document: Pdf) -> bool:
+    objects = (each for each in document.objects if isinstance(each, Dictionary))
+    values = (value for each in objects for value in (each, each.get(Name.V)))
+    return any(isinstance(value, Dictionary) and Name.ByteRange in value for value in values) or any(
+        name in document.Root.get(Name.Perms, {}) for name in ("/DocMDP", "/UR", "/UR3")
+    )
+
+
+def save_document(document: Pdf, stream: IO[bytes], most_bytes: float) -> None:
+    """qpdf spells objects out at more length than some programs. If that matters, they are packed."""
+    _save(document, stream, ObjectStreamMode.preserve, compress=document.trailer.get(Name.Type) == Name.XRef)
+    if stream.tell() > most_bytes:
+        stream.seek(0)
+        stream.truncate()
+        # The standards that rest on PDF 1.4 forbid object streams.
+        barred = document.pdf_version < "1.5" and _follows_a_standard(document)
+        _save(
+            document,
+            stream,
+            ObjectStreamMode.preserve if barred else ObjectStreamMode.generate,
+            compress=True,
+        )
+
+
+def _save(document: Pdf, stream: IO[bytes], mode: ObjectStreamMode, *, compress: bool) -> None:
+    document.save(
+        stream,  # type: ignore[arg-type]
+        min_version="1.2",  # For Flate.
+        fix_metadata_version=False,
+        compress_streams=compress,
+        stream_decode_level=StreamDecodeLevel.none,
+        object_stream_mode=mode,
+        linearize=document.is_linearized,
+        deterministic_id=True,
+    )
+
+
+def _follows_a_standard(document: Pdf) -> bool:
+    metadata = document.Root.get(Name.Metadata)
+    return Name.OutputIntents in document.Root or (
+        isinstance(metadata, Stream) and b"/pdfa/ns/id" in metadata.read_bytes()
+    )
