@@ -18,6 +18,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from unspeckle.sample import make_sample
@@ -58,6 +59,8 @@ def make_files(folder):
 
 def run_shell(script, folder):
     """Returns what it printed. Its home is `folder`, so that no example touches the user's own GIMP."""
+    if os.name != "posix":
+        pytest.skip("the examples are written for bash")
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", script],

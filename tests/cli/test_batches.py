@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import unspeckle
-from tests.files.pictures import pixels, speckled
+from tests.files.pictures import pixels, posix_only, speckled
 from unspeckle import despeckle
 from unspeckle._picture.changes import count_changes, draw_changes
 from unspeckle.sample import make_sample
@@ -78,9 +78,9 @@ def test_recursion_keeps_the_tree_and_leaves_out_its_own_output(run):
 
 def test_a_bad_file_is_named_and_the_rest_go_on(run):
     save("good.png")
-    Path("cut\x1b.png").write_bytes(Path("good.png").read_bytes()[:100])
-    result = run("despeckle cut\x1b.png missing.png good.png -o out --json", status=1)
-    assert "error: cut\\x1b.png: the file is truncated" in result.stderr
+    Path("cut\x9b.png").write_bytes(Path("good.png").read_bytes()[:100])
+    result = run("despeckle cut\x9b.png missing.png good.png -o out --json", status=1)
+    assert "error: cut\\x9b.png: the file is truncated" in result.stderr
     assert "error: missing.png: No such file" in result.stderr
     report = json.loads(result.stdout)
     assert [file["status"] for file in report["files"]] == ["failed", "failed", "done"]
@@ -101,9 +101,9 @@ def test_a_bad_file_is_named_and_the_rest_go_on(run):
     ("words", "message"),
     [
         ("a/1.png", "say where the result goes"),
-        ("a/1.png -o b/1.png", "b/1.png exists; pass --overwrite"),
+        ("a/1.png -o b/1.png", "1.png exists; pass --overwrite"),
         ("a/1.png -o a/1.png --overwrite", "only --in-place replaces inputs"),
-        ("a/1.png -o link/ --overwrite", "only --in-place replaces inputs"),
+        pytest.param("a/1.png -o link/ --overwrite", "only --in-place replaces inputs", marks=posix_only),
         ("a/1.png -o b/1.png --protect b/1.png --overwrite", "only --in-place replaces inputs"),
         ("a/1.png --dry-run --changes a/1.png --overwrite", "only --in-place replaces inputs"),
         ("a/1.png b/1.png -o out", "would both be written to"),
@@ -123,7 +123,8 @@ def test_a_bad_file_is_named_and_the_rest_go_on(run):
 )
 def test_wrong_usage_is_refused_before_any_work(run, words, message):
     save("a/1.png"), save("b/1.png"), save("b/1.jpg")
-    Path("link").symlink_to("a")
+    if "link" in words:
+        Path("link").symlink_to("a")
     before = tree()
     assert message in run(f"despeckle {words}", status=2).stderr
     assert tree() == before
@@ -138,6 +139,7 @@ def test_resuming_leaves_finished_files_alone(run):
     assert len(pixels("out/2.png")) == 37
 
 
+@posix_only
 def test_in_place_keeps_permissions_and_links_and_refuses_lossy_files(run):
     real, lossy = save("in/real.png"), save("in/lossy.jpg").read_bytes()
     real.chmod(0o640)
@@ -156,12 +158,14 @@ def test_in_place_does_not_touch_a_file_with_no_specks(run):
     assert (os.stat("in.png").st_ino, os.stat("in.png").st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
 
 
+@posix_only
 def test_a_private_scan_gives_a_private_result(run):
     save("in.png").chmod(0o600)
     run("despeckle in.png -o out.png --changes changes.png")
     assert [os.stat(name).st_mode & 0o777 for name in ("out.png", "changes.png")] == [0o600] * 2
 
 
+@posix_only
 def test_what_is_not_a_regular_file_is_never_replaced(run):
     save("in.png")
     os.mkfifo("pipe.png")
@@ -210,3 +214,11 @@ def test_the_library_call_guards_files_too(run):
         with pytest.raises(ValueError, match=message):
             unspeckle.filter_file("in.png", *arguments, **options)
     assert tree() == before
+
+
+def test_pictures_of_changes_keep_what_tells_inputs_apart(run):
+    for name in "scan.001", "scan.002", "page.png", "page.tif", "cover.tif":
+        save(f"in/{name}", format="TIFF")
+    run("despeckle in --dry-run --changes seen")
+    names = "cover", "page.png", "page.tif", "scan.001", "scan.002"
+    assert sorted(tree("seen")) == [f"{name}.changes.png" for name in names]

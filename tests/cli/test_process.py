@@ -1,13 +1,11 @@
 """The command as a real process: signals, a full disk, a terminal, and what it imports."""
 
 import os
-import pty
 import shlex
 import shutil
 import signal
 import subprocess
 import sys
-import termios
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +25,8 @@ WITH_NAMED_DRAFTS = [
     "import os; del os.O_TMPFILE; import unspeckle.__main__ as m; m.main()",
 ]
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and mount namespaces")
+if sys.platform != "linux":
+    pytest.skip("needs /proc and mount namespaces", allow_module_level=True)
 
 
 @pytest.fixture
@@ -116,9 +115,11 @@ def test_a_read_only_installation_with_no_home_folder(tmp_path):
 
 
 def test_progress_shows_on_a_terminal_only(book):
+    import termios
+
     words = [*COMMAND, "despeckle", book, "--dry-run"]
     assert subprocess.run(words, capture_output=True).stderr == b""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     with subprocess.Popen(words, stderr=theirs, stdout=subprocess.DEVNULL), open(ours, "rb", 0) as screen:
         os.close(theirs)
@@ -148,3 +149,4 @@ def test_output_that_nobody_takes_is_a_failure_without_a_traceback(book):
         assert done.returncode != 0
         assert done.stderr.startswith(b"error: ")
         assert b"Traceback" not in done.stderr
+        assert b"Exception" not in done.stderr

@@ -1,14 +1,18 @@
 """Pictures, and files made by other means than the code under test."""
 
 import io
+import os
 import struct
 import zlib
 
 import numpy as np
+import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageSequence
 
 from unspeckle import filter_file
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files or processes")
 
 ICC = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 XMP = b'<x:xmpmeta xmlns:x="adobe:ns:meta/">mine</x:xmpmeta>'

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from tests.files.pictures import speckled
+from tests.files.pictures import posix_only, speckled
 from unspeckle.files.process import process
 from unspeckle.files.recipe import Recipe
 from unspeckle.parameters import DESPECKLE
@@ -50,16 +50,13 @@ def assert_the_newer_save_survives(folder, save, page, in_place):
     assert [path.read_bytes() for path in folder.iterdir()] == saved
 
 
-posix = pytest.mark.skipif(os.name != "posix", reason="Windows does not let this happen, or not show it")
-
-
 @pytest.mark.parametrize("in_place", [False, True])
 @pytest.mark.parametrize("page", [1, 5])
-@pytest.mark.parametrize("save", [shorten, rewrite, pytest.param(replace, marks=posix)])
+@pytest.mark.parametrize("save", [shorten, rewrite, pytest.param(replace, marks=posix_only)])
 def test_a_newer_save_is_reported_and_kept(tmp_path, save, page, in_place):
     assert_the_newer_save_survives(tmp_path, save, page, in_place)
 
 
-@posix
+@posix_only
 def test_a_save_that_restores_the_date_is_not_overwritten(tmp_path):
     assert_the_newer_save_survives(tmp_path, rewrite_under_the_old_date, 5, in_place=True)

@@ -20,7 +20,11 @@ _OUTPUT = click.Option(
     help="A file, whose extension names the format; a folder; or - for standard output.",
 )
 _FILE_OPTIONS = (
-    click.Option(["--in-place"], is_flag=True, help="Replace each input. Lossy files are refused."),
+    click.Option(
+        ["--in-place"],
+        is_flag=True,
+        help="Replace each input. Lossy files are refused, except JPEG by clean.",
+    ),
     click.Option(["--overwrite"], is_flag=True, help="Replace outputs that exist."),
     click.Option(["--skip-existing"], is_flag=True, help="Leave out inputs whose output exists: resume."),
     click.Option(["-r", "--recursive"], is_flag=True, help="Go into subfolders too."),
@@ -87,6 +91,7 @@ clean = _command(
     "Remove dirt from scans and line art, and keep dots and accents.",
     [
         "scan.tif -o clean.tif",
+        "book.pdf -o cleaned.pdf",
         "scan.tif --dry-run --changes review.png",
         "book/ -o cleaned/ --skip-existing",
     ],
