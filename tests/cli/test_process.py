@@ -117,7 +117,8 @@ def test_a_read_only_installation_with_no_home_folder(tmp_path):
 def test_progress_shows_on_a_terminal_only(book):
     import termios
 
-    words = [*COMMAND, "despeckle", book, "--dry-run"]
+    shutil.copy(book, book.with_name("second.tif"))
+    words = [*COMMAND, "despeckle", book.parent, "--dry-run", "--jobs", "1"]
     assert subprocess.run(words, capture_output=True).stderr == b""
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
@@ -127,7 +128,7 @@ def test_progress_shows_on_a_terminal_only(book):
         with suppress(OSError):
             while part := screen.read(4096):
                 shown += part
-    assert b"/60 [" in shown
+    assert b"/61 [" in shown
 
 
 @pytest.mark.parametrize("subcommand", ["", "clean", "despeckle", "mask", "tune", "compare"])

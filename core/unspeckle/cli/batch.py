@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -77,7 +78,7 @@ def _run_task(recipe: Recipe, task: Task, request: Request, reporter: Reporter) 
     try:
         source = task.source or sys.stdin.buffer.read()
         spool = io.BytesIO() if request.output == STANDARD_STREAM else None
-        report = process(recipe, source, spool or task.output, task.changes, reporter.page_done)
+        report = process(recipe, source, spool or task.output, task.changes, partial(reporter.page_done, task))
         if spool:
             rest = spool.getbuffer()
             while rest:  # Under PYTHONUNBUFFERED one write may take only a part.

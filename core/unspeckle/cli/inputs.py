@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from unspeckle.files.formats.registry import HEAD_SIZE, Format, format_by_suffix, identify
+from unspeckle.files.formats.registry import HEAD_SIZE, PDF, Format, format_by_suffix, identify
 
 
 def expand_wildcards(texts: Iterable[str]) -> tuple[str, ...]:
@@ -28,9 +28,10 @@ def sniff(path: Path) -> Format | None:
     return None
 
 
-def is_picture(path: Path) -> bool:
+def is_picture(path: Path, *, or_pdf: bool = False) -> bool:
     """One with a picture's name but other content counts: it is more likely damaged than stray."""
-    return not path.is_dir() and bool(format_by_suffix(path) or sniff(path))
+    format = None if path.is_dir() else sniff(path) or format_by_suffix(path)
+    return format is not None and (or_pdf or format is not PDF)
 
 
 def list_folder(

@@ -97,15 +97,11 @@ def _find_inputs(
         for path in list_folder(given, request.recursive, ours) if given.is_dir() else [given]:
             name = Path(path.name) if path is given else path.relative_to(given)
             identity = os.path.realpath(path), None if request.in_place else name
-            if path is not given and not (takes_pdf if _is_pdf(path) else is_picture(path)):
+            if path is not given and not is_picture(path, or_pdf=takes_pdf):
                 strays.append(path)
             elif identity not in seen:
                 seen.add(identity)
                 yield path, name
-
-
-def _is_pdf(path: Path) -> bool:
-    return path.is_file() and (sniff(path) or formats.format_by_suffix(path)) is formats.PDF
 
 
 def _output_name(

@@ -4,6 +4,7 @@ import dataclasses
 import heapq
 import json
 import sys
+import threading
 from collections import Counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -44,19 +45,27 @@ class Reporter:
         self.request, self.plan = request, plan
         self.bar: tqdm[Any] | None = None
         self.told: Counter[str] = Counter()
+        # A file counts as one page until it is open.
+        self.total_pages = len(plan.tasks)
+        self.pages_left: dict[Task, int] = {}
+        self.counting = threading.Lock()
 
-    def _advance(self, total: int, unit: str) -> None:
-        if total < 2 or self.request.quiet or not sys.stderr.isatty():
+    def _advance(self, pages: int) -> None:
+        if self.total_pages < 2 or self.request.quiet or not sys.stderr.isatty():
             return
         if self.bar is None:
             from tqdm import tqdm
 
-            self.bar = tqdm(total=total, unit=unit, leave=False)
-        self.bar.update()
+            self.bar = tqdm(total=self.total_pages, unit="page", leave=False)
+        self.bar.total = self.total_pages
+        self.bar.update(pages)
 
-    def page_done(self, pages: int) -> None:
-        if len(self.plan.tasks) == 1:
-            self._advance(pages, "page")
+    def page_done(self, task: Task, pages: int) -> None:
+        with self.counting:
+            if task not in self.pages_left:
+                self.total_pages += pages - 1
+            self.pages_left[task] = self.pages_left.get(task, pages) - 1
+            self._advance(1)
 
     def file_done(self, outcome: FileOutcome) -> None:
         if outcome.error:
@@ -65,7 +74,8 @@ class Reporter:
             self.told[note] += 1
             if self.told[note] == 1:
                 self._tell(f"note: {outcome.name}: {note}")
-        self._advance(len(self.plan.tasks), "file")
+        with self.counting:
+            self._advance(self.pages_left.pop(outcome.task, 1))
 
     def _tell(self, line: str) -> None:
         if self.bar is not None:
