@@ -100,14 +100,14 @@ def differing_pixels(one: Array, other: Array, first: int, depth: int, grid: tup
 @inline
 def copy_pixel(source: Array, pixel: int, target: Array, place: int, depth: int) -> None:
     """Copy a pixel between flat byte arrays, in the largest pieces that its depth allows."""
-    read, write, stop = pixel * depth, place * depth, (place + 1) * depth
-    while write + 4 <= stop:
-        _copy_bytes(source, read, target, write, 4)
-        read, write = read + 4, write + 4
+    read, write = pixel * depth, place * depth
+    # Counted, because Numba 0.62's LLVM crashes on a `while` loop here.
+    for piece in range(depth >> 2):
+        _copy_bytes(source, read + 4 * piece, target, write + 4 * piece, 4)
     if depth & 2:
-        _copy_bytes(source, read, target, write, 2)
+        _copy_bytes(source, read + (depth & -4), target, write + (depth & -4), 2)
     if depth & 1:
-        target[at(stop - 1)] = source[at((pixel + 1) * depth - 1)]
+        target[at(write + depth - 1)] = source[at(read + depth - 1)]
 
 
 @inline

@@ -11,6 +11,8 @@ from unspeckle.arrays import Array
 
 def find_withheld(pixels: Array, mask: Array | None, ignore: ArrayLike | None) -> Array | None:
     """Flag the pixels that have a masked sample or an ignored value. None if there are none."""
+    if mask is None and ignore is None:
+        return None
     found = [] if mask is None else [_in_any_channel(mask.reshape(pixels.shape))]
     for colour in _check_ignore(ignore, pixels.shape[2]):
         # As plain numbers they are rounded to the picture's own precision, as its samples were.

@@ -22,13 +22,16 @@ def check_where(where: ArrayLike | None, picture: Picture) -> Array | None:
 
 def confine(result: Array, picture: Picture, coverage: Array | None, *, blend: bool = True) -> Array:
     """Undo, in place, changes to withheld pixels and outside `coverage`. Floats cover in part."""
-    if picture.withheld is not None:
-        np.copyto(result, picture.pixels, where=picture.withheld[..., None])
-    if coverage is None or not result.size:
+    if (coverage is None and picture.withheld is None) or not result.size:
         return result
     changed = list_differences(picture.pixels, result)
+    old, new = (pixels.reshape(-1, picture.pixels.shape[2]) for pixels in (picture.pixels, result))
+    if picture.withheld is not None:
+        withheld = picture.withheld.reshape(-1)[changed]
+        new[changed[withheld]], changed = old[changed[withheld]], changed[~withheld]
+    if coverage is None:
+        return result
     share = coverage.reshape(-1)[changed] if coverage.flags.c_contiguous else coverage.flat[changed]
-    old, new = (pixels.reshape(coverage.size, -1) for pixels in (picture.pixels, result))
     if coverage.dtype.kind != "f":
         undone = share == 0
     elif blend and picture.palette is None and result.dtype != bool:
