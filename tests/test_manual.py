@@ -5,9 +5,12 @@ import re
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import unspeckle
-from tests.examples import ROOT, run_examples
+from tests.examples import BLOCK, ROOT, run_examples
+from unspeckle._picture.display import to_display
+from unspeckle.sample import make_sample
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -15,6 +18,22 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 @pytest.mark.parametrize("page", ["README.md", "docs/command.md", "docs/formats.md", "docs/library.md"])
 def test_the_examples_run(page, tmp_path):
     assert run_examples(page, tmp_path) > 0
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
+@pytest.mark.parametrize("mode", ["P", "I;16", "LA", "RGB"])
+def test_the_first_example_is_right_for_any_ordinary_file(page, mode, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    grey = make_sample()
+    scan = Image.fromarray(grey * np.uint16(257) if mode == "I;16" else grey).convert(mode)
+    if mode == "P":
+        scan = scan.remap_palette(np.random.default_rng(0).permutation(256).tolist())
+    scan.save("scan.png")
+    blocks = BLOCK.findall((ROOT / page).read_text(encoding="utf-8"))
+    exec(next(text for _, language, text in blocks if language == "python"), namespace := {})
+    result = namespace["cleaned"] if "cleaned" in namespace else Image.open("clean.png")
+    palette = np.reshape(scan.getpalette(), (-1, 3)) if mode == "P" else None
+    assert (to_display(result, palette=palette)[..., 0] == unspeckle.clean(grey)).all()
 
 
 @pytest.mark.parametrize("name", sorted(set(unspeckle.__all__) - {"filter_file"}))
