@@ -216,8 +216,6 @@ def _flip(
         if from_light != light_is_set:
             invert(rows, columns)
             light_is_set = from_light
-        run_rounds(
-            rows, columns, row_agenda, column_agenda, plan_sag_limit(threshold, curvature), reach, rounds
-        )
+        run_rounds(row_agenda, column_agenda, plan_sag_limit(threshold, curvature), reach, rounds)
     unpack_mask(rows, *((0, on) if light_is_set else (on, 0)), result.reshape(-1))
     return result

@@ -27,6 +27,7 @@ from unspeckle.arrays import Array
 class Agenda(NamedTuple):
     """What is to do in the rows, or the columns. Between calls, `flips` and `flipping` are all zero."""
 
+    lines: BitLines
     # The pixels that this round will clear.
     flips: Array
     # A byte for each word: whether it has flips, and whether the runs that start in it need a look.
@@ -39,41 +40,33 @@ class Agenda(NamedTuple):
 def make_agenda(lines: BitLines) -> Agenda:
     words = len(lines.bits)
     flipping, pending = np.zeros(words, np.uint8), np.zeros(words, np.uint8)
-    return Agenda(np.zeros(words, np.int64), flipping, pending, np.empty((512, 2), np.int64))
+    return Agenda(lines, np.zeros(words, np.int64), flipping, pending, np.empty((512, 2), np.int64))
 
 
 @kernel
-def run_rounds(
-    rows: BitLines,
-    columns: BitLines,
-    row_agenda: Agenda,
-    column_agenda: Agenda,
-    limit: SagLimit,
-    reach: int,
-    rounds: int,
-) -> None:
+def run_rounds(rows: Agenda, columns: Agenda, limit: SagLimit, reach: int, rounds: int) -> None:
     """Runs that reach the border go on for `reach` pixels."""
     if limit.sure_length == 0:
         return
     shifts = plan_length_shifts(limit)
-    _flag_short_runs(rows, row_agenda, shifts)
-    _flag_short_runs(columns, column_agenda, shifts)
+    _flag_short_runs(rows, shifts)
+    _flag_short_runs(columns, shifts)
     for _ in range(rounds):
         # All pixels are judged on the picture before the round, so none flips until all are noted.
-        _note_flips(rows, columns, row_agenda, shifts, limit, reach)
-        _note_flips(columns, rows, column_agenda, shifts, limit, reach)
-        changed = _apply_flips(rows, columns, row_agenda, column_agenda.pending, limit.short_length)
-        changed += _apply_flips(columns, rows, column_agenda, row_agenda.pending, limit.short_length)
+        _note_flips(rows, columns.lines, shifts, limit, reach)
+        _note_flips(columns, rows.lines, shifts, limit, reach)
+        changed = _apply_flips(rows, columns, limit.short_length)
+        changed += _apply_flips(columns, rows, limit.short_length)
         if not changed:
             break
 
 
 @subroutine
 def _note_flips(
-    lines: BitLines, crossing: BitLines, agenda: Agenda, shifts: LengthShifts, limit: SagLimit, reach: int
+    agenda: Agenda, crossing: BitLines, shifts: LengthShifts, limit: SagLimit, reach: int
 ) -> None:
     forget_runs(crossing)
-    batch, first = agenda.batch, 0
+    lines, batch, first = agenda.lines, agenda.batch, 0
     while first < len(agenda.pending):
         count, first = _take_words(agenda.pending, first, batch)
         unsettled = 0
@@ -87,15 +80,14 @@ def _note_flips(
             while doubtful:
                 start = 64 * word + trailing_zeros(doubtful)
                 # What stays of a short run may flip later, when a crossing run has changed.
-                agenda.pending[at(word)] |= _weigh_run(lines, crossing, agenda, start, limit, reach)
+                agenda.pending[at(word)] |= _weigh_run(agenda, crossing, start, limit, reach)
                 doubtful &= doubtful - 1
 
 
 @inline
-def _weigh_run(
-    lines: BitLines, crossing: BitLines, agenda: Agenda, position: int, limit: SagLimit, reach: int
-) -> bool:
+def _weigh_run(agenda: Agenda, crossing: BitLines, position: int, limit: SagLimit, reach: int) -> bool:
     """Note the flips of the run that starts here, pixel by pixel. Return whether it is short."""
+    lines = agenda.lines
     line = wide(at(position - ORIGIN) // at(lines.length + 1))
     origin = position_of(lines, line, 0)
     first, end = position - origin, run_stop(lines.bits, position) - origin
@@ -119,10 +111,8 @@ def _weigh_run(
 
 
 @subroutine
-def _apply_flips(
-    lines: BitLines, crossing: BitLines, agenda: Agenda, crossing_pending: Array, short: int
-) -> int:
-    changed = first = 0
+def _apply_flips(agenda: Agenda, crossing: Agenda, short: int) -> int:
+    lines, changed, first = agenda.lines, 0, 0
     while first < len(agenda.flipping):
         count, first = _take_words(agenda.flipping, first, agenda.batch)
         changed += count
@@ -135,15 +125,14 @@ def _apply_flips(
             # Where only part of a run flipped, the rest is a new run.
             agenda.pending[at(word)] |= (flips << 1) & lines.bits[at(word)] != 0
             agenda.pending[at(word + 1)] |= shift_down(flips, 63) & lines.bits[at(word + 1)]
-            _cut_crossing_runs(lines, crossing, crossing_pending, word, flips, short)
+            _cut_crossing_runs(lines, crossing, word, flips, short)
     return changed
 
 
 @inline
-def _cut_crossing_runs(
-    lines: BitLines, crossing: BitLines, pending: Array, word: int, flips: int, short: int
-) -> None:
+def _cut_crossing_runs(lines: BitLines, other: Agenda, word: int, flips: int, short: int) -> None:
     """Clear the same pixels in the crossing lines, and have the pieces on both sides of each looked at."""
+    crossing, pending = other.lines, other.pending
     line = wide(at(64 * word - ORIGIN) // at(lines.length + 1))
     first_offset = 64 * word - position_of(lines, line, 0)
     while flips:
@@ -162,9 +151,9 @@ def _cut_crossing_runs(
 
 
 @inline
-def _flag_short_runs(lines: BitLines, agenda: Agenda, shifts: LengthShifts) -> None:
-    for word in range(1, len(lines.bits) - 1):
-        sure, doubtful = sort_by_length(lines.bits, word, shifts)
+def _flag_short_runs(agenda: Agenda, shifts: LengthShifts) -> None:
+    for word in range(1, len(agenda.pending) - 1):
+        sure, doubtful = sort_by_length(agenda.lines.bits, word, shifts)
         agenda.pending[at(word)] = (sure | doubtful) != 0
 
 

@@ -1,6 +1,6 @@
 """Read any picture as a mask of two tones, and write a changed mask back into the picture."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,29 +47,15 @@ class ThresholdedMask(NamedTuple):
 
 
 def describe_mask(
-    mask: ArrayLike,
-    *,
-    foreground: str = "light",
-    channel: str = CHANNEL.default,
-    palette: ArrayLike | None = None,
-    alpha: bool | None = None,
-    linear: bool = False,
+    mask: ArrayLike, *, foreground: str = "light", channel: str = "auto", **layout: Any
 ) -> MaskChoice:
-    """Say what "auto" means for this picture."""
-    return threshold_mask(check_picture(mask, palette, alpha, linear), foreground, channel).choice
+    """Say what "auto" means for this picture. `layout` is for `check_picture`."""
+    return threshold_mask(check_picture(mask, **layout), foreground, channel).choice
 
 
-def read_mask(
-    mask: ArrayLike,
-    *,
-    foreground: str = "light",
-    channel: str = CHANNEL.default,
-    palette: ArrayLike | None = None,
-    alpha: bool | None = None,
-    linear: bool = False,
-) -> Array:
+def read_mask(mask: ArrayLike, *, foreground: str = "light", channel: str = "auto", **layout: Any) -> Array:
     """Return an (H, W) bool array that is True on the foreground, and masked where there is no data."""
-    read = threshold_mask(check_picture(mask, palette, alpha, linear), foreground, channel)
+    read = threshold_mask(check_picture(mask, **layout), foreground, channel)
     found: Array = read.light != 0 if read.choice.foreground == "light" else read.light == 0
     return found if read.picture.withheld is None else np.ma.MaskedArray(found, read.picture.withheld)
 

@@ -67,10 +67,9 @@ class Picture(NamedTuple):
         result = pixels.reshape(self.shape).astype(self.dtype, copy=False)
         if self.masked is None:
             return result
-        mask, fill, hard = np.ma.getmask(self.masked).copy(), self.masked.fill_value, self.masked.hardmask
-        # The default fill value is too large for small types, which take it only as a default.
-        fill = None if fill == np.ma.default_fill_value(result) else fill
-        return np.ma.MaskedArray(result, mask, fill_value=fill, hard_mask=hard)
+        masked = self.masked.copy()
+        masked.data[...] = result
+        return masked
 
 
 def check_picture(
