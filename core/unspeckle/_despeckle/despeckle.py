@@ -98,7 +98,9 @@ def despeckle(
     if labels:
         picture = picture._replace(palette=None)
     result = run_passes(picture, passes, connectivity=connectivity, labels=labels)
-    return picture.as_given(confine(result, picture, coverage, blend=not labels))
+    return picture.as_given(
+        result if coverage is None else confine(result, picture, coverage, blend=not labels)
+    )
 
 
 def plan_passes(
@@ -131,5 +133,5 @@ def run_passes(picture: Picture, passes: Sequence[Pass], *, connectivity: int, l
     if picture.withheld is not None:
         withdraw_runs(runs, flat_bytes(picture.withheld)[0])
     merge = start_merge(runs, scale.metric, max(passes).largest, connectivity)
-    schedule_passes(merge, np.array([(size, scale.limit(tolerance)) for size, tolerance in passes]))
+    schedule_passes(merge, np.array([(size, scale.limit(tolerance)) for size, tolerance in passes], float))
     return paint_runs(pixels, runs, merge.recoloured, merge.source)

@@ -46,7 +46,8 @@ class _PassUnderWay(NamedTuple):
 def start_merge(runs: Runs, metric: ColourMetric, largest: int, connectivity: int) -> Merge:
     """Find the regions, for passes that remove up to `largest` pixels."""
     regions = find_regions(runs, connectivity=connectivity, largest=min(largest, runs.height * runs.width))
-    small, recoloured = (np.zeros(len(runs.colour) // 64 + 1, np.int64) for _ in range(2))
+    words = len(runs.colour) // 64 + 1
+    small, recoloured = np.empty(words, np.int64), np.zeros(words, np.int64)
     return Merge(runs, regions, metric, connectivity == 8, small, recoloured, np.empty_like(runs.colour))
 
 

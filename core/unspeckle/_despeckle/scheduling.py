@@ -23,19 +23,20 @@ _MOST_STRIPS = 16
 
 def schedule_passes(merge: Merge, passes: Array) -> None:
     """Each row of `passes` holds a largest size and a limit on the distance."""
-    largest, words, due = merge.regions.largest, len(merge.small), np.zeros_like(merge.small)
+    largest, words = merge.regions.largest, len(merge.small)
+    due = np.zeros(words, np.int64)
     # A visit reaches across its own region and a neighbour's.
     cuts = _plan_strips(merge.runs, specks=flag_small_regions(merge), reach=2 * largest + 2)
     if cuts is None:
         visit_regions(merge, passes, due, make_neighbour_lists(largest, merge.metric), (0, words), (0, words))
         return
-    scratches = [make_neighbour_lists(largest, merge.metric) for _ in range(2)]
+    lists = [make_neighbour_lists(largest, merge.metric) for _ in range(2)]
     # Which regions are due must be noted before a visit to the strip above can change them.
     noted = [0, *cuts[2:], words]
 
     def work(number: int, strip: int) -> None:
         spans = (noted[strip], noted[strip + 1]), (cuts[strip], cuts[strip + 1])
-        visit_regions(merge, passes[number : number + 1], due, scratches[number % 2], *spans)
+        visit_regions(merge, passes[number : number + 1], due, lists[number % 2], *spans)
 
     run_staggered(len(passes), len(cuts) - 1, work)
 
