@@ -1,5 +1,7 @@
 # The public names, one to a line: __init__.py reads this file.
 from unspeckle._clean import clean as clean
+from unspeckle._clean import find_specks as find_specks
+from unspeckle._clean import remove_specks as remove_specks
 from unspeckle._despeckle.despeckle import despeckle as despeckle
 from unspeckle._mask.denoise import denoise_mask as denoise_mask
 from unspeckle._mask.denoise import height_field as height_field

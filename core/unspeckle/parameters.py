@@ -195,14 +195,29 @@ MAX_SIZE = Parameter(
     "max_size",
     0,
     "Size limit",
-    "Never remove a speck of more than this many pixels. At 0 the page's own scale sets the limit.",
+    "Never remove a speck of more than this many pixels. 0 sets no limit.",
     minimum=0,
     maximum=1_000_000,
     slider=(0, 200),
+    advanced=True,
+)
+FORCE_SIZE = MAX_SIZE._replace(
+    name="force_size",
+    label="Always remove up to",
+    help="Remove every speck of up to this many pixels, dots and accents too. "
+    "With strength 0 this is a plain size filter. The size limit overrules it.",
+)
+TONE = Parameter(
+    "tone",
+    "both",
+    "Specks",
+    "Remove dark specks, light ones such as pinholes, or both.",
+    choices=(("both", "Dark and light"), ("dark", "Dark only"), ("light", "Light only")),
+    advanced=True,
 )
 DESPECKLE_MAX_SIZE = MAX_SIZE._replace(
-    help="Remove specks of up to exactly this many pixels, in place of what the level says. "
-    "At 0 the level sets the limit."
+    label="Exact size",
+    help="Remove specks of up to this many pixels, whatever the level. At 0 the level sets the size.",
 )
 
 ISLAND_SIZE = Parameter(
@@ -228,8 +243,8 @@ CLEAN = Filter(
     "clean",
     "clean",
     "Clean Up Specks",
-    "For scans and line art, and safe on any picture: removes dirt and keeps dots, accents and halftones.",
-    (STRENGTH, MAX_SIZE),
+    "For scans, line art and cut-outs: removes dirt and keeps dots, accents and halftones.",
+    (STRENGTH, MAX_SIZE, FORCE_SIZE, TONE),
 )
 DESPECKLE = Filter(
     "despeckle",
@@ -237,7 +252,7 @@ DESPECKLE = Filter(
     "Despeckle by Region",
     "For flat colours: black and white, indexed art, maps, art about to be traced. "
     "It hardens soft edges and posterises photographs.",
-    (LEVEL, ADAPTIVE_TIGHTNESS, NOISE_REMOVAL, CONNECTIVITY, LABELS),
+    (LEVEL, ADAPTIVE_TIGHTNESS, NOISE_REMOVAL, CONNECTIVITY, LABELS, DESPECKLE_MAX_SIZE),
 )
 MASK = Filter(
     "mask",

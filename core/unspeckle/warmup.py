@@ -17,11 +17,17 @@ def preload(filter_name: str) -> None:
 
 def compile_kernels() -> None:
     """Compile every kernel into the disk cache."""
+    from unspeckle._clean import speck_at
+    from unspeckle.files.formats import jpeg_patch
+
     grey = _speckled()
     unspeckle.height_field(grey)
-    deep_colour = np.dstack([grey] * 3).astype(np.uint16) * 257
+    unspeckle.despeckle(grey, ignore=20)
+    speck_at(grey, 50, 50)
+    jpeg_patch.compile_kernels()
+    colour = np.dstack([grey] * 3)
     on_transparency = np.dstack([np.zeros_like(grey), 240 - grey])
-    for image in grey, grey > 127, deep_colour, on_transparency:
+    for image in grey, grey > 127, colour, colour * np.uint16(257), on_transparency:
         for declared in FILTERS.values():
             count_changes(image, getattr(unspeckle, declared.function)(image))
 

@@ -1,87 +1,87 @@
-"""Decide which blobs of a page are dirt."""
+"""Give each candidate the probability that it is dirt.
 
-import math
+A quick network settles the plain cases from their measures: letters, halftone dots, noise on bare paper.
+A careful one also looks at the views of the rest.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from unspeckle._clean.page import THICKNESS_FACTOR, Page
-from unspeckle._clean.roles import KINDS, judge_blobs
-from unspeckle._clean.rules import DIRT, FAR, IN_LINE, LETTER, LOOP, NEAR, PAIRED, STROKE, Rules, Scale
-from unspeckle._clean.screens import find_screens
-from unspeckle._clean.strokes import BINS_PER_PIXEL, GRIME_REACH, find_letters
+from unspeckle._clean.candidates import find_candidates
+from unspeckle._clean.network import VALUE_ONE, WEIGHTS_FILE, Network, load_networks, run_network
+from unspeckle._clean.renditions import Rendition
+from unspeckle._clean.surroundings import Surroundings, survey_page
+from unspeckle._clean.views import look, measure
+from unspeckle._compiled.jit import kernel
+from unspeckle._compiled.threads import in_halves
 from unspeckle.arrays import Array
 
-_WIDEST_PEN = 64
-_FEWEST_LETTERS = 5
-_SMALLEST_MARKER, _FEWEST_MARKERS = 10, 6
+# The quick network's word is final outside these logs of the odds.
+SURELY_A_MARK, SURELY_DIRT = -3.0, 6.5
+# A candidate takes about as long as scanning this many bytes.
+_CANDIDATE_WORK = 5000
+_BATCH = 256
 
 
-def find_dirt(page: Page, rules: Rules, max_size: int, *, soft: bool) -> Array:
-    """Return the numbers of the blobs that are dirt."""
-    screened = find_screens(page)
-    scale = Scale(_find_pen(page, screened), soft)
-    by_chance = np.zeros((KINDS, DIRT + 1), np.int64)
-    judge_blobs(page, rules, scale, np.zeros(np.add(screened.shape, 2 * GRIME_REACH), np.uint8), by_chance)
-
-    dirt = _settle_doubts(page.blobs, by_chance, rules, scale)
-    dirt &= ~_find_markers(page, dirt, rules, scale)
-    if max_size:
-        dirt &= page.blobs["area"] <= max_size
-    # A hole in a speck must not take the speck's colour.
-    return np.flatnonzero(dirt & ~dirt[page.blobs["host"]])
+class Evidence(NamedTuple):
+    page: Surroundings
+    specks: Array
+    # For each speck, as `views.measure` takes it.
+    oddness: Array
 
 
-def share_of_writing(page: Page, *, soft: bool) -> float:
-    """The ink in a judged page's letters and long lines, over that in those and its specks together."""
-    blobs = page.blobs[page.blobs["tone"] == 1] if soft else page.blobs
-    role, ink = blobs["role"], blobs["size"] * blobs["contrast"]
-    winding = blobs["crossings"].astype(np.float32) ** 2 >= 25.0 * blobs["area"]
-    writing = ink[winding & ((role == LETTER) | (role == STROKE))].sum()
-    return float(writing / (writing + ink[role >= NEAR].sum() + 1))
+def gather_evidence(rendition: Rendition, lightness: Rendition) -> Evidence:
+    specks = find_candidates(rendition)
+    oddness = np.zeros(len(specks), np.int64)
+    if rendition.of_opacity:
+        # What a magic wand leaves behind has the old background's tone, and the dot of an i its letter's.
+        opaque = lightness.tones[rendition.tones < 32]
+        if len(opaque):
+            subject = int(opaque.sum(dtype=np.int64)) // len(opaque)
+            expected = (subject - 128) * np.maximum(specks["peak"].astype(np.int64) - 64, 0) // 191 + 128
+            oddness = np.abs(lightness.tones[specks["seed"]] - expected) * ~specks["light"]
+    return Evidence(survey_page(rendition, specks), specks, oddness)
 
 
-def _settle_doubts(blobs: Array, by_chance: Array, rules: Rules, scale: Scale) -> Array:
-    """Flag plain dirt, and the blobs in doubt of which there are hardly more than that dirt explains."""
-    group = blobs["kind"] * np.intp(DIRT + 1) + blobs["role"]
-    found = np.bincount(group, minlength=by_chance.size).reshape(by_chance.shape)
-    # On a crowded page no trial may have found an open spot; the more were made, the rarer those are.
-    open_spots = np.maximum(by_chance[:, DIRT], 40 / np.maximum(by_chance.sum(axis=1), 1))
-    expected = by_chance * (found[:, DIRT] / open_spots)[:, None]
-    # Pinholes that fall where strokes meet or swell look like counters.
-    expected[:, LOOP] = found[:, DIRT] / 1.5
-    # Few real dots stand that far out.
-    expected[:, IN_LINE] *= 2
-    if scale.soft:
-        # Stains swell the counts of a grey scan. Allow for that and for chance, once there is some dust.
-        expected += 1.5 * np.sqrt(np.maximum(expected - 2, 0))
-        # Blind trials see too few of these where stains pass for strokes.
-        expected[:, [FAR, IN_LINE]] += 0.2 * found[:, DIRT, None]
-    explained = rules.strength * expected / np.maximum(found, 1)
-    explained[:, :NEAR], explained[:, DIRT] = -1, np.inf
-    # Real dots are seldom less than half a pen thick, so it takes far less to condemn what is.
-    half_pens = blobs["size"] / np.maximum(blobs["crossings"], 1, dtype=np.float32)
-    half_pens *= 2 * THICKNESS_FACTOR / scale.pen
-    needed = (half_pens * half_pens * half_pens).clip(0.2, 0.85)
-    needed[blobs["role"] == PAIRED] = 0.6
-    return np.asarray(explained.ravel()[group] >= rules.explained * needed)
+def judge(evidence: Evidence, weights: Path = WEIGHTS_FILE) -> Array:
+    """Fill in the specks' probabilities, and return the table."""
+    quick, careful = load_networks(weights)
+    log_odds = np.empty(len(evidence.specks), np.int32)
+    batches = -(-len(log_odds) // _BATCH)
+
+    def judge_share(first: int, stop: int) -> None:
+        memory = np.zeros(max(quick.memory_length, careful.memory_length), np.int16)
+        # Threads take batches in turn, because the hard cases crowd in one part of a page.
+        _judge_batches(evidence, quick, careful, memory, first, stop, batches, log_odds)
+
+    in_halves(judge_share, batches, work=_CANDIDATE_WORK * len(log_odds))
+    # Short of 1, so that strength 0 removes nothing.
+    evidence.specks["probability"] = 1 / (
+        1 + np.exp(-log_odds.clip(-30 * VALUE_ONE, 15 * VALUE_ONE) / VALUE_ONE)
+    )
+    return evidence.specks
 
 
-def _find_markers(page: Page, dirt: Array, rules: Rules, scale: Scale) -> Array:
-    """Flag the points of a chart: many bold dots, and few of the small ones that dust would bring."""
-    bold: Array = dirt & (page.blobs["size"] > rules.strength * max(2.5 * scale.pen**2, _SMALLEST_MARKER))
-    prevail = np.count_nonzero(bold) >= max(_FEWEST_MARKERS, 0.9 * np.count_nonzero(dirt))
-    return bold & (prevail and share_of_writing(page, soft=scale.soft) > 0.1)
-
-
-def _find_pen(page: Page, screened: Array) -> float:
-    """Return the median width of the page's strokes."""
-    weights = np.zeros(_WIDEST_PEN * BINS_PER_PIXEL)
-    letters = find_letters(page, screened, weights)
-    # A page with next to no strokes is taken for a sheet that would bear ordinary print.
-    side = math.sqrt(page.runs.height * page.runs.width)
-    usual = min(max(3, side / 750), _WIDEST_PEN - 1)
-    weights[int(usual * BINS_PER_PIXEL)] += (20 * 255) ** 2
-    total = weights.cumsum()
-    pen = (int(np.searchsorted(total, total[-1] / 2)) + 0.5) / BINS_PER_PIXEL
-    # Bold shapes, unlike bold letters, say little about the smallest detail.
-    return pen if letters >= _FEWEST_LETTERS else min(pen, max(4.0, side / 150))
+@kernel
+def _judge_batches(
+    evidence: Evidence,
+    quick: Network,
+    careful: Network,
+    memory: Array,
+    first: int,
+    stop: int,
+    batches: int,
+    log_odds: Array,
+) -> None:
+    for turn in range(first, stop):
+        batch = 2 * turn + 1 if turn < batches // 2 else 2 * (turn - batches // 2)
+        for index in range(batch * _BATCH, min((batch + 1) * _BATCH, len(log_odds))):
+            speck = evidence.specks[index]
+            measure(evidence.page, speck, evidence.oddness[index], memory)
+            verdict = run_network(quick, memory)
+            if SURELY_A_MARK * VALUE_ONE < verdict < SURELY_DIRT * VALUE_ONE:
+                look(evidence.page, speck, memory)
+                verdict = run_network(careful, memory)
+            log_odds[index] = verdict
