@@ -25,7 +25,7 @@ FOR_TRAINING = Packages(
     fonts-kristi fonts-femkeklaver fonts-sjfonts fonts-hosny-amiri culmus fonts-wqy-microhei fonts-nafees
     fonts-comic-neue fonts-lato fonts-3270 fonts-ocr-a fonts-gnutypewriter fonts-dotgothic16 fonts-bwht
     fonts-ecolier-court fonts-humor-sans fonts-levien-typoscript fonts-lobster""",
-    manuals="lilypond-doc-pdf asymptote-doc r-doc-pdf debian-reference-ja maint-guide-vi",
+    manuals="lilypond-doc-pdf asymptote-doc r-doc-pdf",
     photographs="plasma-workspace-wallpapers opencv-doc",
     drawings="openclipart-png",
     sprites="crawl-tiles-data pingus-data",

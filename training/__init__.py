@@ -1,0 +1,1 @@
+"""Rebuild the judge's weights: python -m training DATA_FOLDER WORK_FOLDER"""

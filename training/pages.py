@@ -1,0 +1,96 @@
+"""Lay out spotless pages from blocks."""
+
+import cv2
+import numpy as np
+
+from training import figures, pictures, writing
+from training.pen import Pen
+
+TEXT = {
+    writing.paragraph: 24,
+    writing.mixed_sizes: 9,
+    writing.form: 8,
+    writing.leaders: 6,
+    writing.table: 6,
+    writing.bullets: 2,
+    writing.few_words: 4,
+    writing.formulae: 2,
+    writing.dot_matrix: 3,
+    writing.handwriting: 5,
+    writing.rubber_stamp: 2,
+}
+FIGURES = {
+    figures.chart: 7,
+    figures.technical_drawing: 5,
+    figures.stipple: 4,
+    figures.cartoon: 3,
+    figures.engraving: 3,
+    figures.screen: 5,
+    figures.shaded_bars: 3,
+    figures.terrain: 3,
+    figures.dot_pattern: 1.5,
+    pictures.photograph_block: 1,
+    pictures.drawing_block: 3,
+}
+# Kinds of layout that no training page has.
+HELD_OUT = {writing.verse: 25, writing.timetable: 25, writing.bibliography: 25, figures.flow_chart: 15}
+
+
+def make_page(chance, material, width, height, dpi):
+    """Return the tones of a page, or of part of one, with white paper."""
+    pt = dpi / 72
+    if chance.odds(0.2):
+        return pictures.manual_page(chance, material, width, height, pt)
+    page = np.full((height, width), 255, np.uint8)
+    kinds = {**TEXT, **FIGURES}
+    if material.held_out:
+        kinds = {**kinds, **HELD_OUT, pictures.drawing_block: 0}
+    elif chance.odds(0.025):
+        return page
+    left, top, right, bottom = (chance.choice([0.02, chance.uniform(0.03, 0.2)]) for _ in range(4))
+    boxes = [
+        (
+            int(left * width),
+            int(top * height),
+            int((1 - left - right) * width),
+            int((1 - top - bottom) * height),
+        )
+    ]
+    for _ in range(chance.choice([0, 0, 0, 1, 1, 2, 3])):
+        boxes += _split(chance, boxes.pop(0), int(pt * chance.scale(2, 20)))
+    for x, y, across, down in boxes:
+        if min(across, down) > 40:
+            pen = Pen(chance, material, across, down, pt)
+            chance.weighted(kinds)(pen)
+            page[y : y + down, x : x + across] = _finish(chance, pen)
+    return page
+
+
+def _split(chance, box, gap):
+    x, y, width, height = box
+    if chance.odds(height / (0.6 * width + height)):
+        cut = int(height * chance.uniform(0.25, 0.7))
+        return [(x, y, width, cut), (x, y + cut + gap, width, max(height - cut - gap, 1))]
+    cut = int(width * chance.uniform(0.3, 0.65))
+    return [(x, y, cut, height), (x + cut + gap, y, max(width - cut - gap, 1), height)]
+
+
+def _finish(chance, pen):
+    """Now and then a block is pale, worn, wavering, on a tint or reversed."""
+    tones = np.ascontiguousarray(pen.tones)
+    if chance.odds(0.07):
+        y, x = np.indices(tones.shape, np.float32)
+        shifts = (chance.field(tones.shape, pen.pt * 6) * np.float32(pen.pt * 0.5) for _ in range(2))
+        tones = cv2.remap(tones, x + next(shifts), y + next(shifts), cv2.INTER_LINEAR, borderValue=255)
+    if chance.odds(0.12):
+        wear = (
+            chance.field(tones.shape, max(pen.pt * chance.scale(0.4, 3), 1.5))
+            + chance.field(tones.shape, 30 * pen.pt) / 2
+        )
+        tones = ~(~tones * (chance.uniform(0.7, 1) + chance.uniform(0.1, 0.3) * wear).clip(0, 1)).astype(
+            np.uint8
+        )
+    ink, paper = chance.weighted(
+        {(0, 255): 40, (255, 0): 3, (90, 255): 2, (0, 205): 2, (255, 110): 1, (140, 255): 1}
+    )
+    return cv2.convertScaleAbs(tones, alpha=(paper - ink) / 255, beta=ink)
