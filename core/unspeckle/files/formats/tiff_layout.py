@@ -127,6 +127,7 @@ def is_cloud_optimised(data: Data, directories: list[Directory]) -> bool:
     """GDAL says so after the header. Older ones are tiled maps with overviews, and all directories first."""
     if b"LAYOUT=IFDS_BEFORE_DATA" in data[:200]:
         return True
-    tiles = [start for each in directories for start, size in each.places.get(Tag.TILE_OFFSETS, ()) if size]
-    is_map_with_overviews = Tag.GEO_KEYS in directories[0].fields and len(directories) > 1
-    return is_map_with_overviews and min(tiles, default=0) > max(each.own[0].start for each in directories)
+    if len(directories) < 2 or not {Tag.GEO_KEYS, Tag.TILE_OFFSETS} <= directories[0].fields.keys():
+        return False
+    tiles = (start for each in directories for start, size in each.places.get(Tag.TILE_OFFSETS, ()) if size)
+    return min(tiles, default=0) > max(each.own[0].start for each in directories)
