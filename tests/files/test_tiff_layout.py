@@ -75,7 +75,7 @@ def test_planes_are_never_dropped(source, data, suffix, message):
 
 def test_planes_that_nothing_tells_of_stay_with_a_note(source):
     source.write_bytes(tiff(STACK[0]) + STACK[1].tobytes())
-    assert "they are not filtered" in notes(source)
+    assert "it is not filtered" in notes(source)
     assert despeckled(source).read_bytes().endswith(despeckle(STACK[0]).tobytes() + STACK[1].tobytes())
 
 
@@ -87,14 +87,15 @@ def test_what_follows_the_last_directory_stays(source, compression):
     assert "trailing data" in notes(source, ".png")
 
 
-def test_data_between_the_parts_stays_or_is_named(source):
+def test_data_between_the_parts_stays(source):
     tags, hidden = {256: 53, 257: 37, 258: 8, 262: 1, 273: 108, 65000: 8}, b"private..." * 10
     source.write_bytes(bare_tiff({**tags, 279: STACK[0].size}, hidden + STACK[0].tobytes()))
     assert despeckled(source).read_bytes()[8:108] == hidden
     assert notes(source) == ""
     packed = zlib.compress(STACK[0].tobytes())
     source.write_bytes(bare_tiff({**tags, 259: 8, 279: len(packed)}, hidden + packed))
-    assert "data that no tag points to" in notes(source)
+    assert despeckled(source).read_bytes().endswith(hidden)
+    assert "data that no tag points to" in notes(source, ".png")
 
 
 def test_pages_that_share_their_pixels_are_not_patched_over_each_other(source):
@@ -113,6 +114,7 @@ def test_a_lost_cloud_optimised_layout_is_named(source):
     tags = {256: 16, 257: 16, 258: 8, 259: 8, 262: 1, 322: 16, 323: 16, 324: 8 + len(ghost), 325: len(tile)}
     source.write_bytes(bare_tiff(tags, ghost + tile))
     assert "not carried over to TIFF: the cloud-optimised layout" in notes(source)
+    assert b"LAYOUT" not in despeckled(source).read_bytes()
 
 
 @pytest.mark.parametrize("compression", [None, "zlib"])

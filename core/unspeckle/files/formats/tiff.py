@@ -36,7 +36,6 @@ from unspeckle.files.formats.tiff_layout import (
     PagePlace,
     find_gaps,
     find_layout,
-    is_cloud_optimised,
     read_in_pieces,
     total_size,
 )
@@ -77,6 +76,7 @@ _TAG_NAMES: dict[int, str] = {
     Tag.GEO_KEYS: "georeferencing",
     Tag.NO_DATA: "the nodata value",
 }
+_CLOUD_LAYOUT = "the cloud-optimised layout (gdal_translate -of COG -co OVERVIEWS=IGNORE_EXISTING makes it)"
 # The limit on pixels is meant for those of up to this many samples.
 _SAMPLES_PER_PIXEL = 5
 
@@ -134,22 +134,16 @@ class Reader(ImageReader):
 
     def _tell_of_layout(self) -> None:
         layout, first = self.layout, self.directories[self.layout.pages[0].number]
-        unclaimed = [*layout.strays, layout.trailer]
-        strays = ["data that no tag points to"] * bool(layout.strays)
-        if is_cloud_optimised(self.data, self.directories):
-            strays = [
-                "the cloud-optimised layout (gdal_translate -of COG -co OVERVIEWS=IGNORE_EXISTING makes it)"
-            ]
         family = chain.from_iterable(directory.family() for directory in self.directories)
-        unreadable = [
-            f"TIFF tag {tag}, which is unreadable" for member in family for tag in member.unreadable
-        ]
-        (self.own_parts if layout.patchable else self.lost_parts).extend(strays + unreadable)
-        self.own_parts += ["trailing data"] * bool(layout.trailer.size)
-        if layout.patchable and total_size(unclaimed) >= total_size(first.places[offsets_tag(first)]):
-            self.notes.append(
-                "it holds data that no tag points to; if those are planes, they are not filtered"
-            )
+        lost = [f"TIFF tag {tag}, which is unreadable" for member in family for tag in member.unreadable]
+        lost += [_CLOUD_LAYOUT] * layout.cloud_optimised
+        (self.own_parts if layout.patchable else self.lost_parts).extend(lost)
+        if layout.strays:
+            is_trailer = layout.strays[0].end == len(self.data)
+            self.own_parts.append("trailing data" if is_trailer else "data that no tag points to")
+        # Less than a page is nearly always a directory that an editor left behind.
+        if total_size(layout.strays) >= max(total_size(first.places.get(offsets_tag(first), ())), 1):
+            self.notes.append("data that no tag points to is kept; if it is a picture, it is not filtered")
 
     def pages(self) -> Iterator[Page]:
         def load(numbers: range) -> list[Directory]:
@@ -273,7 +267,8 @@ class Writer(ImageWriter[EncodedPage]):
                 stream.writelines(read_in_pieces(data, gap))
         else:
             write_directories(stream, chain.from_iterable(page.directories for page in pages))
-            stream.writelines(read_in_pieces(data, layout.trailer) if layout else ())
+            for stray in layout.strays if layout else ():
+                stream.writelines(read_in_pieces(data, stray))
 
 
 def _use_deflate(directory: Directory) -> None:

@@ -30,9 +30,9 @@ class TiffLayout(NamedTuple):
     pages: list[PagePlace]
     # Whether new pixels can take the very bytes of the old, so that all else stays where it is.
     patchable: bool
-    # What no tag points to, padding aside: between the other parts, and after them.
+    # What no tag points to, padding aside. It may be pictures in a dialect that we do not know.
     strays: list[Span]
-    trailer: Span
+    cloud_optimised: bool
 
 
 def find_layout(data: Data, directories: list[Directory], page_numbers: list[int]) -> TiffLayout:
@@ -55,8 +55,10 @@ def find_layout(data: Data, directories: list[Directory], page_numbers: list[int
         raise ImageError("this kind of TIFF stack is not supported; save it with a directory for each plane")
     gaps = [gap for gap in gaps if gap.size > _LONGEST_PADDING or gap.end == len(data)]
     gaps = [gap for gap in gaps if any(piece.strip(b"\0") for piece in read_in_pieces(data, gap))]
-    trailer = gaps.pop() if gaps and gaps[-1].end == len(data) else Span(0, 0)
-    return TiffLayout(sorted([*map(PagePlace, page_numbers), *further]), patchable, gaps, trailer)
+    if cloud_optimised := _is_cloud_optimised(data, directories):
+        # GDAL's statement of the layout, and its copy of the last tile's end.
+        gaps = [gap for gap in gaps if gap.start > claimed[0].end and gap.size > _LONGEST_PADDING]
+    return TiffLayout(sorted([*map(PagePlace, page_numbers), *further]), patchable, gaps, cloud_optimised)
 
 
 def find_gaps(spans: Iterable[Span], length: int) -> list[Span]:
@@ -123,7 +125,7 @@ def _declared_planes(page: Directory) -> int:
     return 1
 
 
-def is_cloud_optimised(data: Data, directories: list[Directory]) -> bool:
+def _is_cloud_optimised(data: Data, directories: list[Directory]) -> bool:
     """GDAL says so after the header. Older ones are tiled maps with overviews, and all directories first."""
     if b"LAYOUT=IFDS_BEFORE_DATA" in data[:200]:
         return True
