@@ -91,9 +91,13 @@ def _one_file(data, pages, folder):
         row(name, "", "", *times, peak_megabytes(*ours("clean", path, folder)), "", "")
 
 
+def book_pages(pages):
+    return [page for name, page in pages.items() if name.endswith("g4") and 6e6 < page.size < 10e6]
+
+
 def _book(pages, folder):
     (folder / "book").mkdir()
-    a4 = [page for name, page in pages.items() if name.endswith("g4") and 6e6 < page.size < 10e6]
+    a4 = book_pages(pages)
     for number in range(100):
         save_g4(a4[number % len(a4)], folder / "book" / f"{number:03}.tif")
         Image.fromarray(a4[number % len(a4)]).save(folder / f"{number}.pbm")

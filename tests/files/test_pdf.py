@@ -18,6 +18,8 @@ from tests.files.mutation import assert_survives_mutation
 from tests.files.pdfs import HEIGHT, WHOLE_PAGE, WIDTH, Book, raw_streams, rendering, run, saved
 from tests.files.scans import SHAPE, assert_specks_are_gone, bilevel_scan, colour_scan, grey_scan
 from unspeckle import clean, filter_file
+from unspeckle.files.formats.pdf_colours import read_colours
+from unspeckle.files.formats.pdf_streams import decode_image
 from unspeckle.files.formats.png_chunks import read_chunks
 
 GREY, COLOUR, PAPER = grey_scan(), colour_scan(), bilevel_scan()
@@ -143,6 +145,19 @@ def test_each_kind_of_picture(kind, book, paths):
         assert pikepdf.PdfImage(pdf.pages[0].Resources.XObject.X0).filters[-1] == coding
 
 
+@pytest.mark.parametrize("bits", [1, 2, 4, 8, 16])
+@pytest.mark.parametrize("space", [Name.DeviceGray, Name.DeviceRGB, Name.DeviceCMYK], ids=str)
+def test_any_samples_survive_flate(space, bits, book):
+    random = np.random.default_rng(bits)
+    shape = (*random.integers(1, 300, 2).tolist(), {"/DeviceGray": 1, "/DeviceRGB": 3}.get(str(space), 4))
+    # Smooth, so that a predictor is chosen.
+    samples = (random.integers(0, 2, shape).cumsum(axis=0) % 2**bits).astype(np.min_scalar_type(2**bits - 1))
+    image = book.flate(samples, bits, ColorSpace=space)
+    coded = decode_image(image, read_colours(image))
+    coded.recode(coded.samples).write_to(image)
+    assert_array_equal(decode_image(image, read_colours(image)).samples, samples)
+
+
 def test_jbig2_becomes_group_4(book, paths):
     cleaned(book.page(book.jbig2(~PAPER)), paths)
     assert_array_equal(first_picture(paths[1]), clean(PAPER))
@@ -190,6 +205,17 @@ def test_all_else_stays(layout, book, paths):
         assert new.Root.Outlines.First.Dest[0].objgen == new.pages[1].obj.objgen
         assert (new.docinfo.Title, new.trailer.ID[0]) == (old.docinfo.Title, old.trailer.ID[0])
         assert new.Root.AcroForm.Fields[0].T == "unsigned"
+
+
+def test_a_long_book_goes_by_way_of_the_disk_to_the_same_result(book, paths, monkeypatch):
+    for kind in "palette", "ICC", "G4", "JPEG in Flate":
+        book.page(KINDS[kind][0](book))
+    cleaned(book, paths)
+    expected = [raw_streams(paths[1]), *(rendering(paths[1], page).tobytes() for page in range(1, 5))]
+    monkeypatch.setattr("unspeckle.files.formats.pdf_replacing._MOST_BYTES_HELD", 0)
+    filter_file(*paths, overwrite=True)
+    assert [raw_streams(paths[1]), *(rendering(paths[1], page).tobytes() for page in range(1, 5))] == expected
+    run("qpdf", "--check", paths[1])
 
 
 def test_a_tersely_written_file_does_not_grow(book, paths):

@@ -1,8 +1,10 @@
 """PDF: the scans on each page are cleaned, and only the streams in which a pixel changes are replaced."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -14,7 +16,8 @@ from unspeckle.files.formats.pdf_colours import is_stencil, read_colours
 from unspeckle.files.formats.pdf_content import PageContent, Placement
 from unspeckle.files.formats.pdf_document import open_document, save_document
 from unspeckle.files.formats.pdf_layout import LEAST_SIDE, Mosaic, find_covered, find_mosaics, stream_numbers
-from unspeckle.files.formats.pdf_streams import CodedImage, Replacement, decode_image
+from unspeckle.files.formats.pdf_replacing import Replacement, Replacer
+from unspeckle.files.formats.pdf_streams import CodedImage, decode_image
 from unspeckle.files.metadata import turned
 from unspeckle.files.page import ImageReader, ImageWriter, Page
 from unspeckle.files.samples import with_channel_axis
@@ -23,7 +26,6 @@ _MOST_GROWTH = 1.03
 # What a stream of a few bytes may grow by all the same.
 _SLACK_BYTES = 64
 _LAYERS = "layers, and where pictures meet or cover each other"
-_COPY_BYTES = 1 << 20
 
 Area = tuple[slice, slice]
 
@@ -208,19 +210,20 @@ class Patcher(ImageWriter[list[_Change]]):
 
     def write(self, stream: IO[bytes], pages: Iterable[list[_Change]]) -> None:
         source, replaced, growth = self.source, set(), 0
-        for change in (change for changes in pages for change in changes):
-            change.replacement.write_to(source.document.get_object(change.image))
-            replaced.add(change.image[0])
-            growth += change.growth
         size = len(source.data)
-        if not replaced:
-            stream.writelines(
-                source.data[start : start + _COPY_BYTES] for start in range(0, size, _COPY_BYTES)
-            )
-            return
-        for content, images in source.contents:
-            content.finish(changed=bool(images & replaced))
-        save_document(source.document, stream, _MOST_GROWTH * size + growth)
+        with Replacer(source.document) as replacer:
+            for change in chain.from_iterable(pages):
+                replacer.replace(change.image, change.replacement)
+                replaced.add(change.image[0])
+                growth += change.growth
+            if not replaced:
+                source.data.stream.seek(0)
+                shutil.copyfileobj(source.data.stream, stream)
+                return
+            replacer.finish()
+            for content, images in source.contents:
+                content.finish(changed=bool(images & replaced))
+            save_document(source.document, stream, _MOST_GROWTH * size + growth)
         if stream.tell() > _MOST_GROWTH * size:
             cause = "JBIG2 is written as Group 4" if growth else "its objects are written out anew"
             source.notes.append(f"the file grows from {size:,} to {stream.tell():,} bytes, since {cause}")

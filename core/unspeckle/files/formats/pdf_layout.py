@@ -92,6 +92,11 @@ def _bounds(matrix: Matrix, box: list[tuple[float, float]]) -> list[tuple[float,
     return [(min(xs), min(ys)), (max(xs), max(ys))]
 
 
+def _inverse(matrix: Matrix) -> Matrix:
+    """pikepdf 9 gets the shift wrong."""
+    return Matrix(*np.linalg.inv(np.asarray(matrix))[:, :2].ravel().tolist())
+
+
 def _overlaps(boxes: Array, box: Array) -> Array:
     """How deep each box reaches into `box`; below zero, how far it is from it."""
     depths: Array = (np.minimum(boxes[:, 1], box[1]) - np.maximum(boxes[:, 0], box[0])).min(axis=1)
@@ -116,7 +121,7 @@ def _join(group: list[Mosaic]) -> Mosaic | None:
     sizes = np.array([(each.width, each.height) for each in group])
     # Positions are rounded in the file, which matters least for the largest tile.
     largest = max(group, key=lambda each: each.width * each.height).matrix
-    back = largest.inverse()
+    back = _inverse(largest)
     corners = np.array(
         [
             [(each.matrix @ back).transform(corner) for corner in ((0, 0), (each.width, each.height))]
@@ -165,7 +170,7 @@ def find_covered(mosaics: list[Mosaic]) -> Iterator[tuple[Mosaic, list[tuple[sli
             # It hides a background, which then has no bearing on it.
             around = (boxes[:, 0] <= boxes[index, 0] + _SEAM) & (boxes[:, 1] >= boxes[index, 1] - _SEAM)
             near[:index] &= ~around[:index].all(axis=1)
-        back, parts = mosaic.matrix.inverse(), []
+        back, parts = _inverse(mosaic.matrix), []
         for other in np.flatnonzero(near):
             if stream_numbers(mosaics[other]) != stream_numbers(mosaic):
                 box = _bounds(back, (boxes[other] + [[-_MARGIN], [_MARGIN]]).tolist())

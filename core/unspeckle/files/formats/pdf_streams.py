@@ -6,20 +6,21 @@ pikepdf's objects belong to one thread, so a `CodedImage` keeps none: any thread
 import io
 import zlib
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any
 
 import imagecodecs
 import numpy as np
 import pikepdf
-from pikepdf import Dictionary, Name, Stream
+from pikepdf import Name, Stream
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, LeftAlone
 from unspeckle.files.formats import jpeg, pdf_bilevel
 from unspeckle.files.formats.pdf_colours import Colours
+from unspeckle.files.formats.pdf_replacing import Replacement, StreamFilter
 from unspeckle.files.formats.png_chunks import read_chunks
 from unspeckle.files.formats.registry import JPEG
-from unspeckle.files.samples import pack_rows, unpack_rows, with_channel_axis
+from unspeckle.files.samples import pack_rows, unpack_rows, with_channel_axis, without_lone_channel
 from unspeckle.files.source import FileBytes
 
 _FLATE = "/FlateDecode"
@@ -28,48 +29,23 @@ _FILTER = imagecodecs.PNG.FILTER
 _CODESTREAM, _CODING_STYLE = b"\xff\x4f\xff\x51", b"\xff\x52"
 
 
-class Filter(NamedTuple):
-    name: str
-    parameters: Any = None
-
-
-class Replacement(NamedTuple):
-    data: bytes
-    filters: list[Filter]
-
-    def write_to(self, image: pikepdf.Object) -> None:
-        _write(image, self.data, self.filters)
-        if Name.DL in image:
-            del image.DL
-
-
-def _write(stream: pikepdf.Object, data: bytes, filters: list[Filter]) -> None:
-    names = [Name(each.name) for each in filters]
-    parameters = [Dictionary(each.parameters) if each.parameters else None for each in filters]
-    stream.write(data)
-    if filters:
-        stream.Filter = names if len(filters) > 1 else names[0]
-    if any(each.parameters for each in filters):
-        stream.DecodeParms = parameters if len(filters) > 1 else parameters[0]
-
-
 class CodedImage(ABC):
     # As `Page.reach`.
     reach = 0
     # Whether it is worth cleaning even if the result is larger.
     may_grow = False
 
-    def __init__(self, image: Stream, colours: Colours, filters: list[Filter]) -> None:
+    def __init__(self, image: Stream, colours: Colours, filters: list[StreamFilter]) -> None:
         self.number: tuple[int, int] = image.objgen
         self.colours, self.shape = colours, (int(image.Height), int(image.Width), colours.channels)
-        self.size = len(image.get_raw_stream_buffer())
+        self.size = len(image.read_raw_bytes())
         # (H, W, C); bool if bilevel.
         self.samples = self._decode(image, filters)
         if self.samples.shape != self.shape:
             raise DamagedError("its size differs from what the PDF says")
 
     @abstractmethod
-    def _decode(self, image: Stream, filters: list[Filter]) -> Array: ...
+    def _decode(self, image: Stream, filters: list[StreamFilter]) -> Array: ...
 
     @abstractmethod
     def recode(self, samples: Array) -> Replacement: ...
@@ -78,7 +54,7 @@ class CodedImage(ABC):
 def decode_image(image: Stream, colours: Colours) -> CodedImage:
     names, parameters = (_as_list(image.get(key)) for key in (Name.Filter, Name.DecodeParms))
     parameters += [None] * len(names)
-    filters = [Filter(str(name), each) for name, each in zip(names, parameters, strict=False)]
+    filters = [StreamFilter(str(name), each) for name, each in zip(names, parameters, strict=False)]
     return _CODINGS.get(filters[-1].name if filters else "", _Flate)(image, colours, filters)
 
 
@@ -86,21 +62,21 @@ def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, pikepdf.Array) else [] if value is None else [value]
 
 
-def _unwrapped(image: Stream, filters: list[Filter]) -> bytes:
+def _unwrapped(image: Stream, filters: list[StreamFilter]) -> bytes:
     """With all filters undone but the last."""
     if len(filters) == 1:
         return image.read_raw_bytes()
     with pikepdf.new() as scratch:
         wrapped = Stream(scratch, b"")
-        outer = [Filter(name, dict(parameters or {})) for name, parameters in filters[:-1]]
-        _write(wrapped, image.read_raw_bytes(), outer)
+        outer = [StreamFilter(name, dict(parameters or {})) for name, parameters in filters[:-1]]
+        Replacement(image.read_raw_bytes(), outer).write_to(wrapped)
         return wrapped.read_bytes(pikepdf.StreamDecodeLevel.specialized)
 
 
 class _Flate(CodedImage):
     """Also for the weaker general codings, and none."""
 
-    def _decode(self, image: Stream, filters: list[Filter]) -> Array:
+    def _decode(self, image: Stream, filters: list[StreamFilter]) -> Array:
         height, width, channels = self.shape
         bits = self.colours.bits
         data = image.read_bytes(pikepdf.StreamDecodeLevel.specialized)
@@ -123,12 +99,14 @@ class _Flate(CodedImage):
         _, width, channels = self.shape
         predictor = {"/Predictor": _PNG_PREDICTOR, "/Columns": width, "/Colors": channels}
         predictor["/BitsPerComponent"] = self.colours.bits
-        return Replacement(data, [Filter(_FLATE, None if best is None else predictor)])
+        return Replacement(data, [StreamFilter(_FLATE, None if best is None else predictor)])
 
     def _rows(self, samples: Array, png_filter: int | None) -> bytes:
         if png_filter is None:
             return pack_rows(samples, self.colours.bits).tobytes()
-        pixels = pack_rows(samples, self.colours.bits) if self.colours.bits < 8 else samples
+        pixels = (
+            pack_rows(samples, self.colours.bits) if self.colours.bits < 8 else without_lone_channel(samples)
+        )
         png = bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=0, filter=png_filter))
         return zlib.decompress(b"".join(chunk.body for chunk, _ in read_chunks(png) if chunk.kind == b"IDAT"))
 
@@ -150,11 +128,11 @@ class _Bilevel(CodedImage):
         height, width, _ = self.shape
         parameters = {"/K": -1, "/Columns": width, "/Rows": height, "/BlackIs1": self.black_is_one}
         data = pdf_bilevel.encode_group_4(self._black(samples))
-        return Replacement(data, [Filter("/CCITTFaxDecode", parameters)])
+        return Replacement(data, [StreamFilter("/CCITTFaxDecode", parameters)])
 
 
 class _Fax(_Bilevel):
-    def _decode(self, image: Stream, filters: list[Filter]) -> Array:
+    def _decode(self, image: Stream, filters: list[StreamFilter]) -> Array:
         parameters = filters[-1].parameters or {}
         self.black_is_one = parameters.get("/BlackIs1") is True
         self.data, self.coding = (
@@ -171,18 +149,18 @@ class _Fax(_Bilevel):
 class _Jbig2(_Bilevel):
     may_grow = True
 
-    def _decode(self, image: Stream, filters: list[Filter]) -> Array:
+    def _decode(self, image: Stream, filters: list[StreamFilter]) -> Array:
         shared = (filters[-1].parameters or {}).get("/JBIG2Globals")
         symbols = b"" if shared is None else shared.read_bytes()
         return self._from_black(pdf_bilevel.decode_jbig2(_unwrapped(image, filters), symbols, self.shape[:2]))
 
 
 class _Jpeg(CodedImage):
-    def _decode(self, image: Stream, filters: list[Filter]) -> Array:
+    def _decode(self, image: Stream, filters: list[StreamFilter]) -> Array:
         data = _unwrapped(image, filters).lstrip()
         self.reader = jpeg.Reader(FileBytes(io.BytesIO(data)), JPEG, self.shape[0] * self.shape[1])
         structure = self.reader.structure
-        self.filters = [Filter(_FLATE)] * (len(data) > self.size) + [Filter(filters[-1].name)]
+        self.filters = [StreamFilter(_FLATE)] * (len(data) > self.size) + [StreamFilter(filters[-1].name)]
         transform = (filters[-1].parameters or {}).get("/ColorTransform")
         if structure is None or self.colours.palette or self.colours.bits != 8:
             raise LeftAlone("JPEG in a rare coding")
@@ -191,7 +169,7 @@ class _Jpeg(CodedImage):
             disputed = self.colours.channels > 1 and bool(transform) != structure.is_luma_and_chroma
             if disputed and structure.adobe_transform is None:
                 raise LeftAlone("JPEG in a rare coding")
-            self.filters[-1] = Filter(filters[-1].name, {"/ColorTransform": int(transform)})
+            self.filters[-1] = StreamFilter(filters[-1].name, {"/ColorTransform": int(transform)})
         self.reach = structure.reach
         return self._as_in_pillow(with_channel_axis(self.reader.pixels))
 
@@ -208,7 +186,7 @@ class _Jpeg(CodedImage):
 class _Jpeg2000(CodedImage):
     """Only a lossless one can be coded again without growing or losing more."""
 
-    def _decode(self, image: Stream, filters: list[Filter]) -> Array:
+    def _decode(self, image: Stream, filters: list[StreamFilter]) -> Array:
         data = _unwrapped(image, filters)
         start = data.index(_CODESTREAM)
         self.boxes, codestream = data[:start], data[start:]
@@ -234,7 +212,7 @@ class _Jpeg2000(CodedImage):
             planar=False,
         )
         boxes = self.boxes and self.boxes[:-8] + (len(codestream) + 8).to_bytes(4) + self.boxes[-4:]
-        return Replacement(boxes + codestream, [Filter("/JPXDecode")])
+        return Replacement(boxes + codestream, [StreamFilter("/JPXDecode")])
 
 
 _CODINGS: dict[str, type[CodedImage]] = {
