@@ -38,6 +38,12 @@ def tree(folder="."):
             "despeckle",
             {"level": 4, "connectivity": 4, "noise_removal": 0.1},
         ),
+        (
+            "clean --strength 0 --force-size 9 --tone dark",
+            "clean",
+            {"strength": 0, "force_size": 9, "tone": "dark"},
+        ),
+        ("despeckle --max-size 3", "despeckle", {"max_size": 3}),
         ("despeckle --labels --ignore 200", "despeckle", {"labels": True, "ignore": 200}),
         (
             "mask --hole-threshold -30 --order spots-first",

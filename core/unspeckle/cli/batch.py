@@ -78,7 +78,9 @@ def _run_task(recipe: Recipe, task: Task, request: Request, reporter: Reporter) 
     try:
         source = task.source or sys.stdin.buffer.read()
         spool = io.BytesIO() if request.output == STANDARD_STREAM else None
-        report = process(recipe, source, spool or task.output, task.changes, partial(reporter.page_done, task))
+        report = process(
+            recipe, source, spool or task.output, task.changes, partial(reporter.page_done, task)
+        )
         if spool:
             rest = spool.getbuffer()
             while rest:  # Under PYTHONUNBUFFERED one write may take only a part.

@@ -18,7 +18,7 @@ from unspeckle.files.masks import check_same_size
 from unspeckle.files.page import Page
 from unspeckle.files.recipe import PageReport, Recipe
 from unspeckle.files.samples import with_channel_axis
-from unspeckle.parameters import MASK, Filter
+from unspeckle.parameters import CLEAN, MASK, Filter
 
 _loading = threading.Lock()
 
@@ -28,6 +28,13 @@ class FilteredPage(NamedTuple):
     report: PageReport
     # The (H, W, 3) picture of changes, if it was asked for.
     drawing: Array | None
+
+
+class _FilterResult(NamedTuple):
+    pixels: Array
+    report: PageReport = PageReport()
+    # (H, W) bool: the doubtful specks, if they are to be drawn.
+    doubtful: Array | None = None
 
 
 def load_filter(declared: Filter) -> Callable[..., Array]:
@@ -49,7 +56,7 @@ def filter_page(recipe: Recipe, page: Page, *, draw: bool = False) -> FilteredPa
         check_same_size("the protected area's mask", recipe.where, before)
     try:
         masked = _mask_no_data(before, page, recipe.settings.get("ignore"))
-        after, report = _run_filter(recipe, shown._replace(pixels=masked))
+        after, report, doubtful = _run_filter(recipe, shown._replace(pixels=masked), draw)
     except (TypeError, ValueError) as error:  # The settings are checked, so it is this kind of picture.
         raise ImageError(str(error)) from error
     except MemoryError:
@@ -62,7 +69,8 @@ def filter_page(recipe: Recipe, page: Page, *, draw: bool = False) -> FilteredPa
     # Count what the file will hold: a change can round away at a low depth.
     after = as_shown(page, recipe.labels).pixels
     report = report._replace(**count_changes(before, after)._asdict())
-    return FilteredPage(page, report, draw_changes(before, after, **layout) if draw else None)
+    drawing = draw_changes(before, after, doubtful=doubtful, **layout) if draw else None
+    return FilteredPage(page, report, drawing)
 
 
 def _mask_no_data(shown: Array, page: Page, ignore: ArrayLike | None) -> Array:
@@ -76,12 +84,27 @@ def _mask_no_data(shown: Array, page: Page, ignore: ArrayLike | None) -> Array:
     return np.ma.MaskedArray(shown, mask.reshape(shown.shape))
 
 
-def _run_filter(recipe: Recipe, shown: ShownPage) -> tuple[Array, PageReport]:
+def _run_filter(recipe: Recipe, shown: ShownPage, draw: bool) -> _FilterResult:
     function, report = load_filter(recipe.filter), PageReport()
     settings = {name: value for name, value in recipe.settings.items() if name != "ignore"}
+    if recipe.filter is CLEAN:
+        return _clean_and_count_doubts(shown, settings, recipe.where, draw)
     if recipe.filter is MASK:
         settings, report = _resolve_mask(shown, settings)
-    return function(shown.pixels, **settings, **shown.layout, where=recipe.where), report
+    return _FilterResult(function(shown.pixels, **settings, **shown.layout, where=recipe.where), report)
+
+
+def _clean_and_count_doubts(
+    shown: ShownPage, settings: dict[str, Any], where: Array | None, draw: bool
+) -> _FilterResult:
+    from unspeckle._clean import find_specks, is_doubtful, mark_specks, remove_specks
+
+    settings = {parameter.name: parameter.default for parameter in CLEAN.parameters} | settings
+    specks = find_specks(shown.pixels, **settings, **shown.layout, where=where)
+    cleaned = remove_specks(shown.pixels, specks, **shown.layout, where=where)
+    doubtful = specks[is_doubtful(specks, **settings)]
+    marks = mark_specks(shown.pixels, doubtful, **shown.layout) if draw else None
+    return _FilterResult(cleaned, PageReport(doubtful=len(doubtful)), marks)
 
 
 def _resolve_mask(shown: ShownPage, settings: dict[str, Any]) -> tuple[dict[str, Any], PageReport]:
