@@ -6,14 +6,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from benchmarks.speed.command import compile_bytecode
 from benchmarks.speed.inputs import A4, grey_page, read_pages, tiled
 from benchmarks.speed.measure import race, row, start_table
 from tests.gimp.harness import Gimp
+from tests.gimp.loaded import Loaded
 from unspeckle import clean
-from unspeckle.worker.session import Session
-from unspeckle_hosts.host import describe_picture
 
 FILTERS = ("clean", "despeckle", "mask")
 # Each call gets a fresh layer, and starts a fresh worker.
@@ -30,8 +30,8 @@ def gimps_despeckle(image, layers):
     assert procedure.run(config).index(0) == Gimp.PDBStatusType.SUCCESS
 
 times = {{}}
-for name in ["gimp", *{filters}] * 5:
-    image = new_image({width}, {height})
+for name in ["gimp", *{filters}] * {turns}:
+    image = new_image({width}, {height}, *{kind})
     layers = [add_layer(image, open("pixels", "rb").read())]
     start = time.perf_counter()
     answer = gimps_despeckle(image, layers) if name == "gimp" else call(name, image, layers)
@@ -48,6 +48,7 @@ def gimp(data):
     pictures = {
         "grey A4": grey,
         "bilevel A4": tiled(read_pages(data)["article-g4"], A4) * np.uint8(255),
+        "colour A4, 600 dpi, 16 bits": _deep_colour(grey),
         "grey 800 x 600": grey[1000:1600, 800:1600],
     }
     start_table(
@@ -59,37 +60,39 @@ def gimp(data):
         program = Gimp(folder)
         for name, pixels in pictures.items():
             Path(folder, "pixels").write_bytes(pixels.tobytes())
-            printed = program.run_script(
-                SCRIPT.format(filters=FILTERS, width=pixels.shape[1], height=len(pixels))
-            )
+            deep = pixels.dtype == np.uint16
+            layer = {
+                "width": pixels.shape[1],
+                "height": len(pixels),
+                "kind": ("RGB", "U16_NON_LINEAR") * deep,
+            }
+            printed = program.run_script(SCRIPT.format(filters=FILTERS, turns=2 if deep else 5, **layer))
             theirs, *times = json.loads(next(line for line in printed.splitlines() if line.startswith("[")))
             (library,) = race(lambda pixels=pixels: clean(pixels))
             row(name, theirs, *times, theirs / times[0], library, theirs / library)
     start_table(
         "A preview of 800 x 600, from the worker", "Layer", "Filter", "After a slider, ms", "After a pan, ms"
     )
-    for (name, pixels), job in itertools.product([*pictures.items()][:2], FILTERS):
+    for (name, pixels), job in itertools.product([*pictures.items()][:3], FILTERS):
         row(name, job, *_time_preview(pixels, job))
 
 
-def _time_preview(pixels, name):
-    session, (height, width) = Session(), pixels.shape
-    session.answer({"request": "canvas", "width": width, "height": height, "sample": "u8"}, b"")
-    session.answer(
-        {"request": "load", **describe_picture((width, height), (0, 0), 1, "u8")}, pixels.tobytes()
+def _deep_colour(grey):
+    """The page at twice the resolution, on cream paper, with a scanner's noise in every channel."""
+    enlarged = np.asarray(
+        Image.fromarray(grey).resize(np.multiply(grey.shape[::-1], 2).tolist(), Image.BILINEAR)
     )
+    noise = np.random.default_rng(0).integers(0, 1000, (*enlarged.shape, 3), np.uint16)
+    return enlarged[..., None] * np.array([252, 245, 220], np.uint16) + noise
+
+
+def _time_preview(pixels, name):
+    loaded = Loaded(pixels)
     setting = {"clean": "strength", "despeckle": "adaptive_tightness", "mask": "curvature"}[name]
-    nudges, state = itertools.count(), {"value": 1.0}
+    nudges, settings = itertools.count(), {setting: 1.0}
 
     def preview(*, slide):
-        state["value"] += 0.001 * slide
-        request = {
-            "request": "preview",
-            "filter": name,
-            "settings": {setting: state["value"]},
-            "view": "changes",
-        }
-        answer, _ = session.answer({**request, "zoom": 0, "window": [next(nudges), 900, 800, 600]}, b"")
-        assert "error" not in answer, answer
+        settings[setting] += 0.001 * slide
+        loaded.frame(name, "changes", (next(nudges), 900, 800, 600), **settings)
 
     return race(lambda: preview(slide=True), lambda: preview(slide=False))

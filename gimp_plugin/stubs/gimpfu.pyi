@@ -17,6 +17,12 @@ GREEN_CHANNEL: int
 INDEXED_CHANNEL: int
 RED_CHANNEL: int
 
+ADD_MASK_WHITE: int
+LAYER_MODE_ERASE: int
+LAYER_MODE_NORMAL: int
+LAYER_MODE_NORMAL_LEGACY: int
+MASK_DISCARD: int
+
 class CancelError(RuntimeError): ...
 
 def main() -> None: ...

@@ -28,7 +28,7 @@ class Failure(Exception):
 
 
 class Worker(object):
-    """The process that does all arithmetic on pixels. It keeps one canvas and one picture.
+    """The process that does all arithmetic on pixels. It keeps one selection and one picture.
 
     Creating it returns at once and never fails; its requests raise Failure. While one waits for
     an answer it calls `on_wait` ten times a second, and after `timeout` seconds it ends the worker.
@@ -62,34 +62,47 @@ class Worker(object):
         except Failure:
             return  # The next request raises it again.
 
-    def set_canvas(self, width, height, sample, selection=()):
+    def set_selection(self, width, height, sample, strips=()):
         # type: (int, int, str, Sequence[bytes]) -> None
         """Give the image's size and its selection, in strips; none if nothing is selected."""
-        self._ask({"request": "canvas", "width": width, "height": height, "sample": sample}, selection)
+        self._ask({"request": "selection", "width": width, "height": height, "sample": sample}, strips)
 
-    def load(self, picture, strips):
-        # type: (dict[str, Any], Sequence[bytes]) -> None
-        """Give a drawable's pixels, and its description as made by `host.describe_picture`."""
-        self._ask(dict(picture, request="load"), strips)
+    def load(self, picture, strips, identity=0):
+        # type: (dict[str, Any], Sequence[bytes], int) -> None
+        """Give a drawable's pixels, and its description as made by `host.describe_picture`.
 
-    def apply(self, filter_name, settings):
-        # type: (str, dict[str, Any]) -> Reply
-        """Return {"specks", "pixels", "report"} and all the picture's new pixels; none if none changed."""
-        return self._ask({"request": "apply", "filter": filter_name, "settings": settings})
+        What the user chose in a review is kept for each `identity`.
+        """
+        self._ask(dict(picture, request="load", identity=identity), strips)
 
-    def select(self, filter_name, settings):
-        # type: (str, dict[str, Any]) -> Reply
-        """Like `apply`, but return a selection of what would change, in every picture since `set_canvas`."""
-        return self._ask({"request": "select", "filter": filter_name, "settings": settings})
+    def apply(self, filter_name, settings, output="apply"):
+        # type: (str, dict[str, Any], str) -> Reply
+        """Return {"specks", "pixels", "report"} and, by the output:
 
-    def preview(self, filter_name, settings, view, zoom, window):
-        # type: (str, dict[str, Any], str, int, Sequence[int]) -> Reply
+        apply: all the picture's new pixels; none if none changed.
+        select: a selection of what would change, in every picture since `set_selection`.
+        layer: layers like the picture, with alpha, end to end. "layers" says of each, from the lowest,
+        whether it is to "erase" or to "paint".
+        """
+        return self._ask({"request": output, "filter": filter_name, "settings": settings})
+
+    def preview(self, filter_name, settings, view, scale, window):
+        # type: (str, dict[str, Any], str, float, Sequence[int]) -> Reply
         """Return the dialog's texts, and 8-bit RGBA of the "result", the "original" or the "changes".
 
-        `window` is x, y, width and height in the picture scaled by 2 ** `zoom`. Never calls `on_wait`.
+        `window` is x, y, width and height in the scaled picture, and may reach beyond it.
         """
         request = {"request": "preview", "filter": filter_name, "settings": settings}
-        return self._exchange(dict(request, view=view, zoom=zoom, window=list(window)), ())
+        return self._ask(dict(request, view=view, scale=scale, window=list(window)))
+
+    def act(self, filter_name, settings, action, **details):
+        # type: (str, dict[str, Any], str, **Any) -> dict[str, Any]
+        """Pass on what the user did. The reply may have a point of the picture to "look_at".
+
+        "open" suits every filter. The review of specks takes "click" (point, and the zoom that it was
+        seen at), "drag" (corners, remove), "step" (by), "flip" and "undo".
+        """
+        return self._ask(dict(details, request=action, filter=filter_name, settings=settings))[0]
 
     def close(self):
         # type: () -> None

@@ -22,24 +22,42 @@ OUTPUT = {
     "name": "output",
     "default": "apply",
     "label": "Output",
-    "help": "Select changes no pixel. Deselect the specks that you want to keep, then apply the filter.",
-    "choices": [["apply", "Apply the changes"], ["select", "Select what would change"]],
-    "advanced": False,
+    "help": "New layer holds only the repairs, so that a mistake can be erased later. "
+    "Select changes no pixel.",
+    "choices": [
+        ["apply", "Apply the changes"],
+        ["select", "Select what would change"],
+        ["layer", "New layer"],
+    ],
+    "advanced": True,
 }  # type: Declared
+# Scripts may pass arguments by position, so settings that are added to a filter come after its output.
+OUTPUT_POSITION = {"clean": 2, "despeckle": 5, "mask": 9}
 REFUSALS = {
     "group": '"%s" is a layer group. Select the layers in it, or merge the group first.',
-    "locked": 'The pixels of "%s" are locked. Unlock it, and any group that it is in, first.',
+    "locked": 'The pixels of "%s" are locked. Unlock it, and any group that it is in, '
+    "or choose another output.",
     "text": '"%s" is a text layer and would stop being editable. '
     "To clean it anyway, discard its text information (rasterize it) first.",
     "generated": '"%s" is a link or vector layer. To clean it, rasterize it first.',
+    "no layer": '"%s" is a mask, a channel or a floating selection, so no layer can be put over it. '
+    "Apply the changes to it instead, and merge any live filters.",
 }
+# What the output "layer" adds to the image, named after the user's layer.
+NEW_NAMES = {"paint": "%s, repairs", "erase": "%s, erased specks", "group": "%s, cleaned"}
 NO_SELECTION = "Nothing is selected. Make a selection first, for instance with Select by Color."
 
 
-def read_setup(script):
-    # type: (str) -> dict[str, Any]
-    """The "python" and "filters" that the installer wrote beside the plug-in's script."""
-    with open(os.path.join(os.path.dirname(os.path.abspath(script)), "unspeckle.json"), "rb") as file:
+def installed(name):
+    # type: (str) -> str
+    """The path of something that the installer put beside the plug-in's script."""
+    return os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), name)
+
+
+def read_setup():
+    # type: () -> dict[str, Any]
+    """The "python" that runs the worker, and the declared "filters"."""
+    with open(installed("unspeckle.json"), "rb") as file:
         setup = json.loads(file.read().decode("utf-8"))  # type: dict[str, Any]
     return setup
 
@@ -56,8 +74,11 @@ def menu_path(declared):
 
 def arguments(declared):
     # type: (Declared) -> list[Declared]
-    """The procedure's arguments: the filter's parameters, then the output where there is a choice."""
-    return list(declared["parameters"]) + ([] if declared["name"] == SELECTION else [OUTPUT])
+    """The procedure's arguments: the filter's parameters, and the output where there is a choice."""
+    parameters = list(declared["parameters"])
+    if declared["name"] != SELECTION:
+        parameters.insert(OUTPUT_POSITION[declared["name"]], OUTPUT)
+    return parameters
 
 
 def argument_name(parameter):

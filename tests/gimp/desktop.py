@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageGrab
 
-from tests.gimp import chroot
+from tests.gimp import chroot, processes
 from tests.gimp.harness import as_module
 from tests.gimp.processes import wait_for
 
@@ -35,7 +35,7 @@ with Client("desktop.socket") as connection:
 
 
 @contextmanager
-def open_screen(folder):
+def open_screen(folder, size="1366x768"):
     """Yield a new X display with a window manager, and a function to start programs that end with it."""
     chroot.require_programs(Xvfb="xvfb", openbox="openbox", xdotool="xdotool")
     Path("/tmp/.X11-unix").mkdir(exist_ok=True)
@@ -48,24 +48,24 @@ def open_screen(folder):
             stack.callback(os.killpg, process.pid, signal.SIGTERM)
             return process
 
-        screen = start(["Xvfb", "-displayfd", "1", "-screen", "0", "1440x900x24"], stdout=subprocess.PIPE)
+        screen = start(["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24"], stdout=subprocess.PIPE)
         display = f":{int(screen.stdout.readline())}"
         start(["openbox"], env={**os.environ, "DISPLAY": display, "HOME": str(folder)})
         yield display, start
 
 
 @contextmanager
-def open_desktop(gimp):
-    with open_screen(gimp.folder) as (display, start), ExitStack() as stack:
+def open_desktop(gimp, **screen):
+    with open_screen(gimp.folder, **screen) as (display, start), ExitStack() as stack:
         listener = stack.enter_context(Listener(str(gimp.folder / "desktop.socket")))
         listener._listener._socket.settimeout(300)
         start(gimp.command(as_module(SERVER), display=display))
-        yield Desktop(display, stack.enter_context(listener.accept()))
+        yield Desktop(display, stack.enter_context(listener.accept()), gimp)
 
 
 class Desktop:
-    def __init__(self, display, connection):
-        self._display, self._connection = display, connection
+    def __init__(self, display, connection=None, gimp=None):
+        self._display, self._connection, self.gimp = display, connection, gimp
 
     def run(self, code, **values):
         """Run `code` in GIMP, with `values` and the names of tests.gimp.inside. Return its `answer`."""
@@ -83,6 +83,11 @@ class Desktop:
 
     def press(self, *keys):
         self.xdotool("key", "--delay", 150, *keys)
+
+    def drag(self, start, end, button=1):
+        self.xdotool(
+            "mousemove", *start, "mousedown", button, "mousemove", *end, "sleep", 0.2, "mouseup", button
+        )
 
     def find(self, title):
         """The id of a window whose title matches, or None."""
@@ -118,12 +123,32 @@ class Desktop:
             ((x, y) for y, x in places if (screen[y : y + height, x : x + width] == picture).all()), None
         )
 
+    def wait_to_see(self, pixels, scale=1):
+        """Where the screen shows this picture, enlarged, once it does."""
+        enlarged = pixels.repeat(scale, axis=0).repeat(scale, axis=1)
+        return np.array(wait_for(lambda: self.locate(enlarged), "the preview", 60))
+
+    def wait_for_pixels(self, drawable, pixels):
+        wait_for(
+            lambda: self.run(f"answer = read({drawable})") == pixels.tobytes(), f"{drawable}'s pixels", 60
+        )
+
+    def wait_for_the_end(self):
+        for program in (processes.PLUG_IN, processes.WORKER):
+            wait_for(
+                lambda program=program: not processes.find(self.gimp.profile, program), f"{program} to end"
+            )
+
+    def undo(self):
+        self.focus(MAIN_WINDOW)
+        self.press("ctrl+z")
+
     def show(self, pixels):
-        """Open 8-bit grey or RGB pixels in place of the last image. `run` knows `image` and `layer`."""
+        """Open 8-bit grey, RGB or RGBA pixels in place of the last image. `run` knows `image` and `layer`."""
         self.run(
             "last = globals().get('display')\n"
             "image = new_image(width, height, base)\n"
-            "layer = add_layer(image, pixels)\n"
+            "layer = add_layer(image, pixels, alpha=alpha)\n"
             "display = Gimp.Display.new(image)\n"
             "last and last.delete()\n"
             "image.clean_all()\n"
@@ -131,6 +156,7 @@ class Desktop:
             width=pixels.shape[1],
             height=pixels.shape[0],
             base="GRAY" if pixels.ndim == 2 else "RGB",
+            alpha=pixels.shape[2:] == (4,),
             pixels=pixels.tobytes(),
         )
 

@@ -27,11 +27,12 @@ def as_module(script):
 class Gimp:
     """A GIMP with a profile of its own. Outside the checkout, it sees only `folder` and `binds`."""
 
-    def __init__(self, folder, *, binds=()):
+    def __init__(self, folder, *, binds=(), environment=None):
         self.root = chroot.build(os.environ.get("UNSPECKLE_TEST_SUITE", "trixie"), PACKAGES)
         self.folder = Path(folder).resolve()
         self.profile = self.folder / "profile"
         self.plugin = write_plugin(self.profile / "plug-ins", gimp_major=3)
+        self._environment = environment or {}
         self._binds = [self.folder, *binds]
         self.version = re.search(
             r"\d+\.\d+\.\d+", chroot.run(self.root, ["gimp-console", "--version"]).stdout
@@ -44,6 +45,7 @@ class Gimp:
     def command(self, code, *, interpreter=PYTHON, display=None):
         """The command line that runs `code` in `folder`. With a `display`, GIMP has windows and stays."""
         environment = {"HOME": self.folder, "GIMP3_DIRECTORY": self.profile, "NO_AT_BRIDGE": 1}
+        environment |= self._environment
         program, binds = ["gimp-console", "--no-interface", "--no-data", "--quit"], self._binds
         if display:
             program, binds = ["gimp", "--new-instance", "--no-splash"], [*binds, "/tmp/.X11-unix"]

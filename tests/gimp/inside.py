@@ -57,6 +57,32 @@ def add_channel(image, pixels):
     return channel
 
 
+def add_filter(drawable, operation, **settings):
+    """Leave a live filter on the drawable, as the Colors and Filters menus do."""
+    added = Gimp.DrawableFilter.new(drawable, operation, operation)
+    for name, value in settings.items():
+        added.get_config().set_property(name.replace("_", "-"), value)
+    added.update()
+    drawable.append_filter(added)
+    return added
+
+
+def add_threshold(drawable, lowest_white):
+    return add_filter(drawable, "gimp:threshold", low=(lowest_white - 0.5) / 255)
+
+
+def flattened(image, alpha=False):
+    """The pixels that the image shows."""
+    copy = image.duplicate()
+    layer = Gimp.Layer.new_from_visible(image, copy, "shown")
+    copy.insert_layer(layer, None, 0)
+    if not alpha:
+        layer.flatten()
+    pixels = read(layer)
+    copy.delete()
+    return pixels
+
+
 def call(name, image, drawables, **settings):
     """Run plug-in-unspeckle-NAME as a batch script would. Return its values, or {"error": message}."""
     procedure = Gimp.get_pdb().lookup_procedure(f"plug-in-unspeckle-{name}")

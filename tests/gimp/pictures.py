@@ -36,6 +36,37 @@ def painted(ink, channels, dtype, seed=0):
     return scaled(pixels if channels > 1 else pixels[..., 0], dtype)
 
 
+def dusty_page():
+    """Rows of strokes over a margin with lone specks, a hair and a blot that is too large to be a speck."""
+    page = np.full((HEIGHT, WIDTH), 240, np.uint8)
+    for top in (8, 34):
+        for left in range(10, 190, 9):
+            page[top : top + 18, left : left + 3] = 20
+    for index, left in enumerate(range(12, 190, 22)):
+        page[72 : 73 + index % 2, left : left + 1 + index % 3] = 20
+    page[100 + np.arange(70) // 3, 15 + np.arange(70)] = 20
+    page[100:135, 130:170] = 20
+    return page
+
+
+def cut_out():
+    """RGBA: a disc with a soft edge, and the same with stray pixels, down to the faintest, around it."""
+    subject = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
+    y, x = np.mgrid[:HEIGHT, :WIDTH]
+    subject[...] = 200, 60, 20, 0
+    subject[..., 3] = scaled(np.clip((50 - np.hypot(x - 100, y - 75)) / 2, 0, 1), "u1")
+    strewn = subject.copy()
+    for (y, x), opacity in {
+        (10, 10): 255,
+        (20, 170): 1,
+        (130, 30): 90,
+        (75, 154): 255,
+        (140, 180): 8,
+    }.items():
+        strewn[y, x] = 240, 240, 235, opacity
+    return subject, strewn
+
+
 def disc(feather):
     """A selection, from 0 to 1, that cuts through the ink and the specks."""
     y, x = np.mgrid[:HEIGHT, :WIDTH]

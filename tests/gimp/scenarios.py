@@ -8,8 +8,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.gimp import processes
-from tests.gimp.inside import Gimp, add_channel, add_layer, add_mask, call, new_image, read, write
+from tests.gimp import inside, processes
+from tests.gimp.inside import Gimp, add_channel, add_layer, add_mask, call, flattened, new_image, read, write
 
 PROFILE = Path(os.environ["GIMP3_DIRECTORY"])
 MANIFEST = PROFILE / "plug-ins/unspeckle/unspeckle.json"
@@ -44,6 +44,37 @@ def _filter_image(image, drawables, selection, name, settings, profile=None, ina
     answer["kept its selected layers"] = image.get_selected_layers() == layers
     image.delete()
     return answer
+
+
+def filter_stacks(cases):
+    return {name: _filter_stack(**case) for name, case in cases.items()}
+
+
+def _filter_stack(image, pixels, alpha, arrange, name, settings):
+    """Filter a layer once the code `arrange` has put it in its surroundings. Describe the whole image."""
+
+    def describe(layers):
+        return {
+            each.get_name(): describe(each.get_children()) if each.is_group() else read(each)
+            for each in layers
+        }
+
+    image = new_image(**image)
+    layer = add_layer(image, pixels, alpha=alpha)
+    exec(arrange, {**vars(inside), "image": image, "layer": layer})
+    image.set_selected_layers([layer])
+    image.clean_all()
+    images, before = Gimp.get_images(), flattened(image, alpha=True)
+    answer = call(name, image, [layer], **settings)
+    return answer | {
+        "before": before,
+        "shown": flattened(image, alpha=True),
+        "layers": describe(image.get_layers()),
+        "filters": len(layer.get_filters()),
+        "selection": read(image.get_selection()),
+        "is dirty": image.is_dirty(),
+        "is tidy": Gimp.get_images() == images and image.get_selected_layers() == [layer],
+    }
 
 
 def describe_procedures(names):
@@ -90,6 +121,7 @@ def go_wrong(width, height, pixels):
         "mask of a locked layer": attempt([mask]),
         "one of several locked": attempt([plain, locked]),
         "text": attempt([text]),
+        "new layer for a mask": attempt([mask], output="layer"),
         "nothing selected": attempt([plain], "selection"),
         "bad setting": attempt([plain], connectivity=6),
         "nothing to change": attempt([plain], level=0),
@@ -105,6 +137,9 @@ def go_wrong(width, height, pixels):
     else:
         text.invert(False)  # Any painting rasterizes it.
     answers["rasterized text"] = attempt([text], level=12)
+    answers["new layer on locked"] = attempt([locked], output="layer")
+    answers["select on locked"] = attempt([locked], output="select")
+    Gimp.Selection.none(image)
     with _python("/nowhere/é/python"):
         answers["missing environment"] = attempt([plain])
     with _python("/usr/bin/python3"):

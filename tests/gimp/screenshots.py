@@ -13,11 +13,8 @@ from unspeckle.parameters import CLEAN, DESPECKLE, MASK, SELECTION
 from unspeckle.sample import make_sample
 from unspeckle.warmup import compile_kernels
 
-SIZE = 680, 470
+SIZE = 640, 470
 TITLE_BAR = 20
-# In GIMP 3.0: the room that the dialog needs around the preview, and where the views' buttons are.
-SURROUND = 356, 216
-BUTTONS = {"original": (130, -143), "changes": (230, -143)}
 
 
 def sprinkled(pixels, colours, count, largest):
@@ -71,22 +68,20 @@ def main():
     save_comparison(*clean_sample(), comparison)
     Image.open(comparison).quantize(32, dither=Image.Dither.NONE).save(comparison, optimize=True)
     with tempfile.TemporaryDirectory() as folder, open_desktop(Gimp(folder)) as desktop:
-        for declared, pixels, view in (
-            (CLEAN, make_sample(), "changes"),
-            (DESPECKLE, landscape(), "original"),
-            (MASK, silhouettes(900, 6), "original"),
-            (SELECTION, silhouettes(220, 4), "changes"),
+        for declared, pixels, keys in (
+            (CLEAN, make_sample(), ["Next"]),
+            (DESPECKLE, landscape(), ["alt+g"]),
+            (MASK, silhouettes(900, 6), ["alt+g"]),
+            (SELECTION, silhouettes(220, 4), ["alt+n"]),
         ):
             desktop.show(pixels)
             if declared is SELECTION:
                 desktop.run("write(image.get_selection(), read(layer))")
             dialog = desktop.open_dialog(declared.title)
-            size = np.add(pixels.shape[1::-1], SURROUND)
-            desktop.xdotool("windowmove", dialog, 20, 30, "windowsize", "--sync", dialog, *size)
             desktop.settle(dialog)
             left, top, right, bottom = desktop.bounds(dialog)
-            x, y = np.add((left, bottom), BUTTONS[view])
-            desktop.xdotool("mousemove", x, y, "click", 1, "sleep", 2, "mousemove", 0, 0)
+            desktop.press(*keys)
+            desktop.xdotool("mousemove", 0, 0, "sleep", 2)
             desktop.settle(dialog)
             shot = Image.fromarray(desktop.screen()[top - TITLE_BAR : bottom, left:right])
             shot = shot.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)

@@ -18,16 +18,33 @@ COMMAND = [sys.executable, "-I", "-m", "unspeckle.worker.worker"]
 PIXELS = painted(speckled(1), 1, "u1")[40:60, 70:100].tobytes()
 PICTURE = describe_picture((30, 20), (2, -3), 1, "u8")
 ASK = {"filter": "despeckle", "settings": {"level": 2}}
+REVIEW = {"filter": "clean", "settings": {}}
 CONVERSATION = [
-    ({"request": "canvas", "width": 30, "height": 20, "sample": "u8"}, PIXELS),
-    ({"request": "load", **PICTURE}, PIXELS),
+    ({"request": "selection", "width": 30, "height": 20, "sample": "u8"}, PIXELS),
+    ({"request": "load", "identity": 1, **PICTURE}, PIXELS),
     ({"request": "apply", **ASK}, b""),
     ({"request": "select", **ASK}, b""),
-    ({"request": "preview", **ASK, "view": "changes", "zoom": 1, "window": [3, 3, 20, 20]}, b""),
+    ({"request": "preview", **ASK, "view": "changes", "scale": 2.0, "window": [3, 3, 20, 20]}, b""),
+    ({"request": "layer", **ASK}, b""),
+    ({"request": "click", **REVIEW, "point": [3.0, 4.0], "zoom": 1.0}, b""),
+    ({"request": "drag", **REVIEW, "corners": [3.0, 4.0, 20.0, 20.0], "remove": True}, b""),
+    ({"request": "step", **REVIEW, "by": 1}, b""),
 ]
 ODD_VALUES = [
     *(None, True, -1, 0, 1, 4, 2**31, 10**30, 0.5, float("nan"), "", "mask", "selection", "float", "\ud800"),
-    *([], [0], [[]], [1, 2, 3], [-1] * 4, [2**31 - 1] * 4, [9] * 999, {}, {"level": []}, {"where": 1}),
+    *(
+        [],
+        [0],
+        [[]],
+        [1, 2, 3],
+        [-1] * 4,
+        [2**31 - 1] * 4,
+        [9] * 999,
+        [-9.0, 1e300],
+        {},
+        {"level": []},
+        {"where": 1},
+    ),
 ]
 
 
@@ -120,7 +137,9 @@ def test_a_payload_that_never_comes_is_an_error_and_takes_no_memory():
 def test_the_process_ends_with_its_input_though_work_is_waiting():
     # Hours of work: no two neighbouring requests are alike, so each is filtered anew.
     pixels = random.Random(1).randbytes(3000 * 3000)
-    load = encoded({"request": "load", **describe_picture((3000, 3000), (0, 0), 1, "u8")}, pixels)
+    load = encoded(
+        {"request": "load", "identity": 1, **describe_picture((3000, 3000), (0, 0), 1, "u8")}, pixels
+    )
     asks = (
         encoded({"request": "apply", **ASK, "settings": {"level": 9 + turn % 2}}) for turn in range(20_000)
     )

@@ -4,73 +4,58 @@ import numpy as np
 import pytest
 
 import unspeckle
+from tests.gimp.loaded import Loaded
 from tests.gimp.pictures import HEIGHT, WIDTH, disc, painted, scaled, speckled
-from unspeckle._picture.changes import draw_changes
+from unspeckle._picture.changes import FILLED, REMOVED
 from unspeckle.sample import make_sample
-from unspeckle.worker.session import Session
-from unspeckle_hosts.host import describe_picture
 
 BLACK_AND_WHITE = scaled(1.0 - speckled(1), "u1")
 TWO_GREYS = BLACK_AND_WHITE // 2 + 50
 
 
-class Loaded:
-    def __init__(self, pixels, selection=None):
-        self.session, self.shape = Session(), pixels.shape
-        height, width, channels = np.atleast_3d(pixels).shape
-        self.ask(
-            "canvas",
-            b"" if selection is None else selection.tobytes(),
-            width=width,
-            height=height,
-            sample="u8",
-        )
-        self.ask("load", pixels.tobytes(), **describe_picture((width, height), (0, 0), channels, "u8"))
-
-    def ask(self, request, payload=b"", **fields):
-        header, payload = self.session.answer({"request": request, **fields}, payload)
-        assert "error" not in header, header
-        return header, np.frombuffer(payload, np.uint8)
-
-    def frame(self, name, view, window, zoom=0):
-        _, rgba = self.ask(
-            "preview", filter=name, settings={}, view=view, zoom=zoom, window=list(map(int, window))
-        )
-        return rgba.reshape(window[3], window[2], 4)
-
-    def words(self, name, **settings):
-        return self.ask(
-            "preview", filter=name, settings=settings, view="result", zoom=0, window=[0, 0, 1, 1]
-        )[0]
-
-
 @pytest.mark.parametrize("name", ["clean", "despeckle", "mask"])
-@pytest.mark.parametrize("zoom", [0, 2])
-def test_any_window_is_a_crop_of_what_ok_applies(name, zoom):
+@pytest.mark.parametrize("scale", [1, 3])
+def test_any_window_is_a_crop_of_what_ok_applies(name, scale):
     before = painted(speckled(1), 3, "u1")
     loaded = Loaded(before, scaled(disc(30), "u1"))
-    after = loaded.ask("apply", filter=name, settings={})[1].reshape(before.shape)
+    views = {"original": before, "result": loaded.result(name), "changes": loaded.frame(name, "changes")}
     rng = np.random.default_rng(0)
-    for view, whole in {"original": before, "result": after, "changes": draw_changes(before, after)}.items():
-        whole = whole.repeat(2**zoom, axis=0).repeat(2**zoom, axis=1)
+    for view, whole in views.items():
+        # A window may reach beyond the picture.
+        whole = np.pad(whole.repeat(scale, axis=0).repeat(scale, axis=1), ((40, 40), (40, 40), (0, 0)))
         for _ in range(20):
             (top, bottom), (left, right) = (
                 sorted(rng.choice(n + 1, 2, replace=False)) for n in whole.shape[:2]
             )
-            frame = loaded.frame(name, view, (left, top, right - left, bottom - top), zoom)
-            np.testing.assert_array_equal(frame[..., :3], whole[top:bottom, left:right])
+            frame = loaded.frame(name, view, (left - 40, top - 40, right - left, bottom - top), scale)
+            np.testing.assert_array_equal(frame, whole[top:bottom, left:right])
 
 
-@pytest.mark.parametrize("zoom", [-1, -2, -3])
-def test_zoomed_out_the_page_fits_and_a_single_pixel_still_shows_as_a_change(zoom):
-    page = np.full((403, 301), 255, np.uint8)
-    page[:, :100], page[203, 205] = 0, 0
-    window = (0, 0, -(-301 >> -zoom), -(-403 >> -zoom))
-    loaded = Loaded(page)
-    result, changes = (loaded.frame("despeckle", view, window, zoom) for view in ("result", "changes"))
-    assert (result[:, : 100 >> -zoom, :3] == 0).all()
-    assert (result[:, 104 >> -zoom :] == 255).all()
-    assert np.ptp(changes[203 >> -zoom, 205 >> -zoom, :3]) > 100
+@pytest.mark.parametrize("scale", [0.9, 0.5, 0.37, 0.02])
+def test_zoomed_out_a_single_pixel_still_shows_as_a_change(scale):
+    page = np.full((1403, 1301), 255, np.uint8)
+    page[:, :400], page[703, 905] = 0, 0
+    loaded, window = Loaded(page), (0, 0, 1301 * scale, 1403 * scale)
+    result, changes = (loaded.frame("despeckle", view, window, scale) for view in ("result", "changes"))
+    assert (result[:, : int(400 * scale)] == 0).all()
+    assert (result[:, int(400 * scale) + 1 :] == 255).all()
+    assert tuple(changes[int(703.5 * scale), int(905.5 * scale)]) == REMOVED
+
+
+@pytest.mark.parametrize("name", ["selection", "mask"])
+@pytest.mark.parametrize("scale", [1, 0.5])
+@pytest.mark.parametrize("selected_columns", [40, 160], ids=["an object", "the background"])
+def test_in_a_mask_holes_show_as_filled_and_islands_as_removed(name, scale, selected_columns):
+    mask = np.zeros((HEIGHT, WIDTH), np.uint8)
+    mask[:, :selected_columns], mask[50, 20], mask[50, 180] = 255, 0, 255
+    changes = Loaded(mask, is_mask=True).frame(name, "changes", scale=scale)
+    assert [tuple(changes[int(50 * scale), int(x * scale)]) for x in (20, 180)] == [FILLED, REMOVED]
+
+
+def test_transparency_shows_as_checks():
+    pixels = np.zeros((16, 16, 2), np.uint8)
+    pixels[0, :3] = (255, 255), (255, 51), (255, 0)
+    assert Loaded(pixels).frame("clean", "original")[0, [0, 1, 2, 8], 0].tolist() == [255, 133, 102, 153]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +72,14 @@ def test_zoomed_out_the_page_fits_and_a_single_pixel_still_shows_as_a_change(zoo
             "within 50% of a colour next to them, and those of 1 px",
         ),
         (TWO_GREYS, "despeckle", {"level": 0}, "level is 0"),
-        (TWO_GREYS, "clean", {"max_size": 9}, "up to 9 px"),
+        (TWO_GREYS, "clean", {"max_size": 9}, "more than 9 px"),
+        (
+            TWO_GREYS,
+            "clean",
+            {"max_size": 9, "force_size": 20, "tone": "dark"},
+            "All dark specks of up to 9 px",
+        ),
+        (TWO_GREYS, "despeckle", {"max_size": 11}, "up to 11 px"),
         (TWO_GREYS, "mask", {}, "The objects are the dark parts"),
         (np.dstack([TWO_GREYS, ~BLACK_AND_WHITE]), "mask", {}, "The objects are the opaque parts"),
         (TWO_GREYS, "selection", {"hole_size": 0, "smooth": True}, "up to 16 px and smooths"),

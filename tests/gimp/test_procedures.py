@@ -1,13 +1,16 @@
 """What GIMP registers, and what happens when a call cannot be carried out."""
 
 import re
+import subprocess
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import unspeckle
+from tests.gimp import chroot
 from tests.gimp.chroot import CHECKOUT
+from tests.gimp.harness import Gimp
 from tests.gimp.pictures import HEIGHT, WIDTH, painted, speckled
 from unspeckle.parameters import FILTERS
 from unspeckle.sample import make_sample
@@ -19,6 +22,7 @@ MESSAGES = {
     "mask of a locked layer": "are locked",
     "one of several locked": '"<b>100% é" are locked',
     "text": "is a text layer",
+    "new layer for a mask": "no layer can be put over it",
     "nothing selected": "Nothing is selected",
     "bad setting": "connectivity must be one of 8, 4",
     "missing environment": "/nowhere/é/python, cannot be started.*unspeckle gimp doctor",
@@ -40,8 +44,8 @@ def test_procedures_follow_the_declaration(gimp):
         if name == "selection":
             assert registered[name] == (["<Image>/Select"], "Clean Selection...", defaults)
         else:
-            label = f"{declared.title}..."
-            assert registered[name] == (["<Image>/Filters/Enhance"], label, defaults | {"output": "apply"})
+            label, extras = f"{declared.title}...", {"output": "apply", "merge-filters": False}
+            assert registered[name] == (["<Image>/Filters/Enhance"], label, defaults | extras)
 
 
 @pytest.mark.parametrize("mishap", MESSAGES)
@@ -60,7 +64,7 @@ def test_a_vector_layer_is_refused_where_gimp_has_them(gimp, mishaps):
         assert mishaps["vector"]["untouched"]
 
 
-@pytest.mark.parametrize("case", ["rasterized text", "afterwards"])
+@pytest.mark.parametrize("case", ["rasterized text", "select on locked", "new layer on locked", "afterwards"])
 def test_following_the_advice_works(mishaps, case):
     assert mishaps[case]["pixels"] > 0
     assert not mishaps[case]["untouched"]
@@ -82,3 +86,27 @@ def test_the_manuals_scripts_clean_a_file(gimp, language, interpreter):
     gimp.run_batch(script, interpreter=interpreter)
     result = Image.open(gimp.folder / "clean.png")
     np.testing.assert_array_equal(result, unspeckle.clean(make_sample(), strength=1.2))
+
+
+def test_a_script_that_passes_the_first_releases_arguments_by_position_still_runs(gimp):
+    Image.fromarray(make_sample()).save(gimp.folder / "scan.png")
+    gimp.run_batch(
+        """(script-fu-use-v3)
+        (let ((image (gimp-file-load RUN-NONINTERACTIVE "scan.png")))
+          (plug-in-unspeckle-clean RUN-NONINTERACTIVE image (gimp-image-get-layers image) 1.5 9 "apply")
+          (gimp-file-save RUN-NONINTERACTIVE image "by-position.png"))""",
+        interpreter="plug-in-script-fu-eval",
+    )
+    result = Image.open(gimp.folder / "by-position.png")
+    np.testing.assert_array_equal(result, unspeckle.clean(make_sample(), strength=1.5, max_size=9))
+
+
+def test_numbers_follow_the_locale(gimp, tmp_path):
+    chroot.require_programs(**{"locale-gen": "locales"})
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    page = np.full((HEIGHT, WIDTH), 255, np.uint8)
+    page[2:114:4, 2:162:4] = 0
+    german = Gimp(tmp_path, environment={"LOCPATH": tmp_path, "LC_NUMERIC": "de_DE.UTF-8"})
+    case = {"image": {"width": WIDTH, "height": HEIGHT}, "pixels": page.tobytes(), "alpha": False}
+    answers = german.call("filter_stacks", {"": case | {"arrange": "", "name": "despeckle", "settings": {}}})
+    assert answers[""]["report"] == "1.120 specks change, 1.120 pixels in all."

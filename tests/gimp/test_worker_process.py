@@ -15,7 +15,7 @@ def failure_of(script, **options):
     worker = Worker("python", launcher=[sys.executable, "-c", script], **options)
     try:
         with pytest.raises(Failure) as failure:
-            worker.set_canvas(1, 1, "u8")
+            worker.set_selection(1, 1, "u8")
     finally:
         worker.close()
     return failure.value.args[0]

@@ -10,7 +10,8 @@ import numpy as np
 
 from tests.gimp import chroot
 from tests.gimp2.chroot import PATH
-from unspeckle.parameters import FILTERS
+from unspeckle.install.plugin import describe_filters
+from unspeckle_hosts.host import arguments
 
 INSIDE = Path(__file__).with_name("inside.py")
 PRECISIONS = {"u1": "U8", "u2": "U16", "u4": "U32", "f2": "HALF", "f4": "FLOAT", "f8": "DOUBLE"}
@@ -40,6 +41,8 @@ class Outcome(NamedTuple):
     # What else the filter must leave alone, before and after.
     surroundings: list
     dirty: bool
+    # What the whole image shows.
+    shown: str
 
 
 class Gimp2(NamedTuple):
@@ -88,12 +91,13 @@ def encode(case):
         return None if array is None else base64.b64encode(array.tobytes()).decode()
 
     values = []
-    for parameter in FILTERS[case.filter].parameters:
-        value = (case.settings or {}).get(parameter.name, parameter.default)
-        values.append(str(value) if parameter.choices else value)
+    (declared,) = (each for each in describe_filters() if each["name"] == case.filter)
+    for parameter in arguments(declared):
+        value = {"output": case.output, **(case.settings or {})}.get(parameter["name"], parameter["default"])
+        values.append(str(value) if parameter["choices"] else value)
     return {
         "procedure": f"plug-in-unspeckle-{case.filter}",
-        "values": values if case.filter == "selection" else [*values, case.output],
+        "values": values,
         "shape": np.atleast_3d(case.pixels).shape,
         "canvas": _canvas(case),
         "precision": f"{PRECISIONS[case.pixels.dtype.str[1:]]}_{'LINEAR' if case.linear else 'GAMMA'}",
@@ -116,6 +120,7 @@ def _decode(case, result, printed):
         " ".join(line for line in printed.splitlines() if "-Warning: " in line),
         result["surroundings"],
         result["dirty"],
+        result["shown"],
     )
 
 

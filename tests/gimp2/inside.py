@@ -47,6 +47,7 @@ def run_case(case):
         "failed": failed,
         "dirty": bool(image.dirty),
         "pixels": base64.b64encode(read(drawable)),
+        "shown": base64.b64encode(read(image.duplicate().flatten())),
         "selection": base64.b64encode(read(image.selection)),
         "surroundings": [before, surroundings(image, drawable)],
     }
@@ -129,6 +130,17 @@ def floating(image, layer):
     pasted = layer.copy()
     pdb.gimp_floating_sel_attach(pasted, layer)
     return pasted
+
+
+def blended(image, layer):
+    """Multiplied, translucent and masked, over another layer."""
+    below = gimp.Layer(image, "below", image.width, image.height, gimpenums.RGB_IMAGE)
+    image.insert_layer(below, position=1)
+    write(below, b"\x20\xa0\x60" * (image.width * image.height))
+    layer.mode, layer.opacity = gimpenums.LAYER_MODE_MULTIPLY, 80.0
+    layer.add_mask(layer.create_mask(gimpenums.ADD_MASK_WHITE))
+    write(layer.mask, bytes(bytearray(range(100, 100 + layer.width))) * layer.height)
+    return layer
 
 
 def alpha_locked(image, layer):

@@ -24,7 +24,7 @@ def desktop(gimp2):
     with open_screen(gimp2.home) as (display, start):
         variables = {"DISPLAY": display, "PYTHONPATH": Path(__file__).with_name("pygtk_on_gi")}
         start(gimp2.command("gimp", "show", shown, binds=["/tmp/.X11-unix"], **variables))
-        opened = Desktop(display, None)
+        opened = Desktop(display)
         wait_for((gimp2.home / "shown").exists, "the picture")
         opened.focus(MAIN_WINDOW)
         opened.press("ctrl+t")  # With marching ants the screen would never settle.

@@ -74,6 +74,8 @@ APPLIED = {
         {"spot_threshold": -90.5, "order": "spots-first", "foreground": "dark", "border": "closed"},
     ),
     "clean": Case(make_sample(), "clean"),
+    "clean's settings": Case(make_sample(), "clean", {"strength": 0.0, "force_size": 9, "tone": "dark"}),
+    "despeckle's size": Case(specked(), settings={"level": 9, "max_size": 1}),
 }
 REFUSED = {
     "Group": Case(specked(), arrange="group"),
@@ -83,9 +85,17 @@ REFUSED = {
     "text layer": Case(specked(), arrange="text"),
     "level must be a whole number from 0 to 20": Case(specked(), settings={"level": 99}),
     "connectivity must be one of: 8, 4": Case(specked(), settings={"connectivity": 6}),
+    "no layer can be put over it": Case(specked("u1", 1), output="layer", arrange="channel"),
     "Nothing is selected": Case(specked(), "selection"),
 }
+LAYERED = {
+    "opaque": Case(specked("u2"), offsets=(9, -5)),
+    "with transparency": Case(specked("u1", 4), selection=feathered()),
+    "blended": Case(specked(), arrange="blended"),
+}
 OTHERS = {
+    **{f"{name}, applied": case for name, case in LAYERED.items()},
+    **{f"{name}, on a layer": case._replace(output="layer") for name, case in LAYERED.items()},
     "offset": Case(specked(), selection=feathered(shape=(200, 200)), offsets=(90, -20)),
     "alpha locked": Case(specked("u2", 4), arrange="alpha_locked"),
     "green off": Case(specked(), arrange="green_off"),
@@ -150,6 +160,15 @@ def test_select_marks_what_would_change_even_on_a_locked_layer(outcomes):
     np.testing.assert_array_equal(outcome.selection, changed_pixels(case.pixels, from_api(case)) * 65535)
 
 
+@pytest.mark.parametrize("name", LAYERED)
+def test_a_new_layer_looks_as_applying_would_and_leaves_the_pixels_alone(outcomes, name):
+    applied, layered = outcomes[f"{name}, applied"], outcomes[f"{name}, on a layer"]
+    assert not np.array_equal(applied.pixels, LAYERED[name].pixels)
+    np.testing.assert_array_equal(layered.pixels, LAYERED[name].pixels)
+    np.testing.assert_array_equal(layered.selection, applied.selection)
+    assert layered.shown == applied.shown
+
+
 def test_clean_selection_changes_only_the_selection(outcomes):
     case, outcome = OTHERS["clean selection"], outcomes["clean selection"]
     expected = unspeckle.clean_selection(case.selection, hole_size=0)
@@ -177,8 +196,11 @@ def test_a_missing_environment_is_explained(gimp2):
     assert "unspeckle gimp doctor" in outcome.messages
 
 
-def test_procedures_take_the_declared_parameters(gimp2):
+def test_the_first_releases_arguments_keep_their_places(gimp2):
     registered, _ = gimp2.call("argument_names", [f"plug-in-unspeckle-{name}" for name in FILTERS])
-    for declared, names in zip(FILTERS.values(), registered, strict=True):
-        output = [] if declared.name == "selection" else ["output"]
-        assert names[1:] == ["image", "drawable", *(each.option for each in declared.parameters), *output]
+    assert [" ".join(names[3:]) for names in registered] == [
+        "strength max-size output force-size tone",
+        "level adaptive-tightness noise-removal connectivity labels output max-size",
+        "hole-threshold spot-threshold max-iterations level order foreground channel curvature border output",
+        "island-size hole-size smooth",
+    ]

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
@@ -29,9 +30,9 @@ class Connection:
         """The next request, or None after the last."""
         return self._inbox.get()
 
-    def send(self, header: dict[str, Any], payload: bytes | memoryview = b"") -> None:
+    def send(self, header: dict[str, Any], parts: Sequence[memoryview] = ()) -> None:
         with self._writing:
-            wire.write_message(self._replies, header, payload)
+            wire.write_message(self._replies, header, *parts)
 
     def _read(self, requests: BinaryIO) -> NoReturn:
         status = 2

@@ -1,5 +1,7 @@
 """Reads and writes the pixels of a GIMP 2.10 drawable, in its own format."""
 
+from contextlib import contextmanager
+
 import gimp
 import gimpfu
 from gimp import pdb
@@ -15,15 +17,19 @@ if MYPY:
 STRIP_ROWS = 256
 
 
-def check(drawable, writing):
-    # type: (gimp.Drawable, bool) -> None
-    """Raise a Failure if the drawable cannot be filtered."""
+def check(drawable, output):
+    # type: (gimp.Drawable, str) -> None
+    """Raise a Failure if the drawable cannot be filtered to this output."""
     if pdb.gimp_item_is_group(drawable):
         raise host.refusal("group", drawable.name)
-    if writing and pdb.gimp_item_is_text_layer(drawable):
+    if output == "apply" and pdb.gimp_item_is_text_layer(drawable):
         raise host.refusal("text", drawable.name)
-    if writing and _is_locked(drawable):
+    if output == "apply" and _is_locked(drawable):
         raise host.refusal("locked", drawable.name)
+    if output == "layer" and (
+        not pdb.gimp_item_is_layer(drawable) or pdb.gimp_layer_is_floating_sel(drawable)
+    ):
+        raise host.refusal("no layer", drawable.name)
 
 
 def sample(drawable):
@@ -52,38 +58,40 @@ def read(drawable):
     return [region[0 : drawable.width, top:bottom] for top, bottom in _strips(drawable)]
 
 
-def replace(drawable, pixels, selection):
-    # type: (gimp.Drawable, bytes, Sequence[bytes]) -> None
-    """Replace all of a drawable's pixels in one undo step. `selection` is the image's, as `read` gave it."""
-    image = drawable.image
+@contextmanager
+def one_undo_step(image, selection):
+    # type: (gimp.Image, Sequence[bytes]) -> Iterator[None]
+    """Change the image with its `selection`, as `read` gave it, put aside."""
     pdb.gimp_image_undo_group_start(image)
     try:
         # The worker has applied the selection. GIMP would apply it again, and not exactly.
         if selection:
             pdb.gimp_selection_none(image)
-        _write(drawable, pixels)
+        yield
     finally:
         if selection:
-            _write(image.selection, b"".join(selection))
+            write(image.selection, b"".join(selection))
         pdb.gimp_image_undo_group_end(image)
 
 
-def _write(drawable, pixels):
-    # type: (gimp.Drawable, bytes) -> None
-    region = _region(drawable, shadow=True)
+def write(drawable, pixels, is_new=False):
+    # type: (gimp.Drawable, bytes, bool) -> None
+    """Replace all of a drawable's pixels. One that `is_new` is written directly, with no undo."""
+    region = _region(drawable, writing=True, shadow=not is_new)
     row = len(pixels) // drawable.height
     for top, bottom in _strips(drawable):
         region[0 : drawable.width, top:bottom] = pixels[top * row : bottom * row]
     drawable.flush()
-    drawable.merge_shadow(True)
+    if not is_new:
+        drawable.merge_shadow(True)
     drawable.update(0, 0, drawable.width, drawable.height)
 
 
-def _region(drawable, shadow=False):
-    # type: (gimp.Drawable, bool) -> gimp.PixelRgn
+def _region(drawable, writing=False, shadow=False):
+    # type: (gimp.Drawable, bool, bool) -> gimp.PixelRgn
     # Without this GIMP converts every pixel to 8 bits, both ways.
     pdb.gimp_plugin_enable_precision()
-    return drawable.get_pixel_rgn(0, 0, drawable.width, drawable.height, shadow, shadow)
+    return drawable.get_pixel_rgn(0, 0, drawable.width, drawable.height, writing, shadow)
 
 
 def _strips(drawable):

@@ -5,4 +5,4 @@ from unspeckle_hosts.gimp2.procedures import serve
 from unspeckle_hosts.host import read_setup
 
 if __name__ == "__main__":
-    serve(read_setup(__file__))
+    serve(read_setup())

@@ -9,6 +9,7 @@ from gimp import pdb
 from .. import host
 from ..client import Failure, Worker
 from . import drawables
+from .repair_layers import add_repairs
 
 MYPY = False
 if MYPY:
@@ -97,14 +98,14 @@ def _setting(parameter, value):
 def _run(worker, declared, image, drawable, settings):
     # type: (Worker, Declared, gimp.Image, gimp.Drawable, dict[str, Any]) -> None
     name = declared["name"]
-    selecting = settings.pop("output", None) == "select"
+    output = settings.pop("output", "apply")
     selected = not pdb.gimp_selection_is_empty(image)
     if name == host.SELECTION:
         if not selected:
             raise Failure(host.NO_SELECTION)
         drawable = image.selection
     else:
-        drawables.check(drawable, writing=not selecting)
+        drawables.check(drawable, output)
 
     worker.prepare(name)
     gimp.progress_init(_utf8(declared["title"]))
@@ -112,18 +113,22 @@ def _run(worker, declared, image, drawable, settings):
     selection = []  # type: list[bytes]
     if name != host.SELECTION:
         selection = drawables.read(image.selection) if selected else []
-        worker.set_canvas(image.width, image.height, drawables.sample(image.selection), selection)
+        worker.set_selection(image.width, image.height, drawables.sample(image.selection), selection)
     worker.load(drawables.describe(drawable), drawables.read(drawable))
-    summary, pixels = (worker.select if selecting else worker.apply)(name, settings)
+    summary, pixels = worker.apply(name, settings, output)
     pdb.gimp_progress_end()
 
     # Cancel ends this process on the spot, so nothing is changed until the progress bar has gone.
     # With nothing to select the old selection stays: an empty one means "everything" to the next filter.
-    if summary["pixels"]:
-        drawables.replace(image.selection if selecting else drawable, pixels, [] if selecting else selection)
-        gimp.displays_flush()
-    else:
+    if not summary["pixels"]:
         gimp.message(_utf8(summary["report"]))
+        return
+    with drawables.one_undo_step(image, [] if output == "select" else selection):
+        if output == "layer":
+            add_repairs(drawable, summary["layers"], pixels)
+        else:
+            drawables.write(image.selection if output == "select" else drawable, pixels)
+    gimp.displays_flush()
 
 
 def _utf8(text):

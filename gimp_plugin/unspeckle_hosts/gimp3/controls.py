@@ -1,9 +1,9 @@
 """A widget for each declared parameter, tied to the procedure's settings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from gi.repository import Gimp, GimpUi, Gtk
+from gi.repository import Gimp, GimpUi, Gtk, Pango
 
 from .. import host
 
@@ -16,23 +16,36 @@ class Form:
         self._config = config
         self._labels = Gtk.SizeGroup(mode=Gtk.SizeGroupMode.HORIZONTAL)
 
-    def build(self, parameters: Sequence[dict[str, Any]]) -> Gtk.Box:
-        rows = [
-            self._control(each) for each in parameters if not each["advanced"] and each is not host.OUTPUT
-        ]
-        if advanced := [self._control(each) for each in parameters if each["advanced"]]:
-            inside = column(*advanced)
-            inside.set_margin_top(6)
-            rows.append(Gtk.Expander(label="_Advanced", use_underline=True, child=inside))
-        if host.OUTPUT in parameters:
-            rows += [Gtk.Separator(margin_top=3, margin_bottom=3), self._control(host.OUTPUT)]
-        return column(*rows)
+    def build(self, parameters: Sequence[dict[str, Any]], extras: Sequence[Gtk.Widget]) -> Gtk.Box:
+        """The `extras` go under Advanced."""
+        rows = [self.control(each) for each in parameters if not each["advanced"]]
+        advanced = [each for each in parameters if each["advanced"]]
+        # The output comes last, but has the first pick of the keys that are left.
+        output = [self.control(host.OUTPUT)] if host.OUTPUT in advanced else []
+        others = [self.control(each) for each in advanced if each is not host.OUTPUT]
+        return column(*rows, self._expander(advanced, column(*others, *output, *extras)))
 
     def labelled(self, text: str, widget: Gtk.Widget) -> Gtk.Box:
         label = Gtk.Label(label=self._with_key(text), use_underline=True, xalign=0, mnemonic_widget=widget)
         self._labels.add_widget(label)
         widget.set_hexpand(True)
         return row(label, widget)
+
+    def _expander(self, parameters: Sequence[dict[str, Any]], inside: Gtk.Box) -> Gtk.Expander:
+        inside.set_margin_top(6)
+        expander = Gtk.Expander(label="_Advanced", use_underline=True, child=inside)
+
+        def reveal(*_: object) -> None:
+            """A setting remembered from last time must not work unseen."""
+            if any(
+                self._config.get_property(host.argument_name(each)) != each["default"] for each in parameters
+            ):
+                expander.set_expanded(True)
+
+        reveal()
+        for parameter in parameters:
+            self._config.connect(f"notify::{host.argument_name(parameter)}", reveal)
+        return expander
 
     def _with_key(self, label: str) -> str:
         for index, letter in enumerate(label.lower()):
@@ -41,7 +54,7 @@ class Form:
                 return f"{label[:index]}_{label[index:]}"
         return label
 
-    def _control(self, parameter: dict[str, Any]) -> Gtk.Widget:
+    def control(self, parameter: dict[str, Any]) -> Gtk.Widget:
         name = host.argument_name(parameter)
         widget: Gtk.Widget
         if parameter["choices"]:
@@ -79,6 +92,26 @@ class Form:
         if parameter["slider"] and low == 0:
             slider.set_gamma(2)  # Sizes are mostly small.
         return slider
+
+
+def paragraph(text: str = "") -> Gtk.Label:
+    """A label that takes the width it is given, and asks for little."""
+    return Gtk.Label(
+        label=text,
+        xalign=0,
+        hexpand=True,
+        wrap=True,
+        wrap_mode=Pango.WrapMode.WORD_CHAR,
+        width_chars=28,
+        max_width_chars=28,
+    )
+
+
+def icon_button(icon: str, tooltip: str, on_click: Callable[[], None]) -> Gtk.Button:
+    button = Gtk.Button.new_from_icon_name(icon, Gtk.IconSize.BUTTON)
+    button.set_properties(tooltip_text=tooltip, relief=Gtk.ReliefStyle.NONE, focus_on_click=False)
+    button.connect("clicked", lambda _: on_click())
+    return button
 
 
 def row(*widgets: Gtk.Widget, spacing: int = 6) -> Gtk.Box:

@@ -1,6 +1,6 @@
 """Reads and writes drawables in their own format, so that no sample is ever converted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from gi.repository import Babl, Gegl, Gimp
@@ -13,15 +13,10 @@ SAMPLE_BYTES = {"u8": 1, "u16": 2, "u32": 4, "half": 2, "float": 4, "double": 8}
 STRIP_ROWS = 256
 
 
-def check(drawables: Sequence[Gimp.Drawable]) -> None:
-    """Raise Failure unless all can be filtered. GIMP itself would skip or rasterize them in silence."""
-    if not drawables:
-        raise Failure("Select a layer or a channel first.")
-    for drawable in drawables:
-        if not drawable.is_valid():
-            raise Failure("The layer has been deleted.")
-        if reason := _reason_to_refuse(drawable):
-            raise host.refusal(reason, drawable.get_name())
+def check(drawable: Gimp.Drawable, output: str) -> None:
+    """Raise Failure unless it can be filtered to this output. GIMP would skip or rasterize it in silence."""
+    if reason := _reason_to_refuse(drawable, output):
+        raise host.refusal(reason, drawable.get_name())
 
 
 def describe(drawable: Gimp.Drawable) -> dict[str, Any]:
@@ -52,7 +47,7 @@ def sample(drawable: Gimp.Drawable) -> str:
 
 def read(drawable: Gimp.Drawable) -> Iterator[bytes]:
     buffer = drawable.get_buffer()
-    for strip in _strips(drawable):
+    for strip in _strips(extent(drawable)):
         yield buffer.get(strip, 1.0, None, Gegl.AbyssPolicy.NONE)
 
 
@@ -62,41 +57,45 @@ def read_selection(image: Gimp.Image) -> Iterator[bytes]:
         yield from read(image.get_selection())
 
 
-def stage(drawable: Gimp.Drawable, pixels: bytes) -> None:
-    """Put new pixels in the drawable's shadow. The image does not change until `commit`."""
-    row_bytes = drawable.get_width() * drawable.get_bpp()
-    if len(pixels) != row_bytes * drawable.get_height():  # GEGL would only log it.
+def write(buffer: Gegl.Buffer, drawable: Gimp.Drawable, pixels: bytes, area: Gegl.Rectangle) -> None:
+    """Fill an area of the drawable's buffer, or of its shadow."""
+    row_bytes = area.width * drawable.get_bpp()
+    if len(pixels) != row_bytes * area.height:  # GEGL would only log it.
         raise Failure(f'"{drawable.get_name()}" changed size while it was being filtered. Try again.')
     # The full name carries the colour space. With the plain one, GEGL would convert.
     name = Babl.get_name(drawable.get_format())
-    shadow = drawable.get_shadow_buffer()
-    for strip in _strips(drawable):
-        shadow.set(strip, name, pixels[strip.y * row_bytes : (strip.y + strip.height) * row_bytes])
-    shadow.flush()
+    for strip in _strips(area):
+        start = (strip.y - area.y) * row_bytes
+        buffer.set(strip, name, pixels[start : start + strip.height * row_bytes])
+    buffer.flush()
 
 
-def commit(image: Gimp.Image, staged: Sequence[Gimp.Drawable]) -> None:
-    """Merge the shadows in one undo step.
-
-    The worker has applied the selection already, and merging through it would alter unchanged pixels.
-    So it is dropped first. Stage the selection too, last, to keep it.
-    """
-    image.undo_group_start()
-    try:
-        if not Gimp.Selection.is_empty(image):
-            Gimp.Selection.none(image)
-        for drawable in staged:
-            drawable.merge_shadow(True)
-            drawable.update(0, 0, drawable.get_width(), drawable.get_height())
-    finally:
-        image.undo_group_end()
-    Gimp.displays_flush()
+def stage(drawable: Gimp.Drawable, pixels: bytes) -> None:
+    """Put new pixels in the drawable's shadow. The image does not change until `commit`."""
+    write(drawable.get_shadow_buffer(), drawable, pixels, extent(drawable))
 
 
-def _reason_to_refuse(drawable: Gimp.Drawable) -> str | None:
+def commit(drawable: Gimp.Drawable) -> None:
+    """With a selection this would alter unchanged pixels, so drop that first."""
+    drawable.merge_shadow(True)
+    drawable.free_shadow()
+    drawable.update(0, 0, drawable.get_width(), drawable.get_height())
+
+
+def extent(drawable: Gimp.Drawable, seen_from: Gimp.Drawable | None = None) -> Gegl.Rectangle:
+    """Where the drawable lies, in its own coordinates or in another's."""
+    (_, x, y), (_, left, top) = drawable.get_offsets(), (seen_from or drawable).get_offsets()
+    return Gegl.Rectangle.new(x - left, y - top, drawable.get_width(), drawable.get_height())
+
+
+def _reason_to_refuse(drawable: Gimp.Drawable, output: str) -> str | None:
     if drawable.is_group():
         return "group"
-    if any(item.get_lock_content() for item in _with_owners(drawable)):
+    if output == "select":
+        return None
+    if output == "layer":
+        return None if isinstance(drawable, Gimp.Layer) and not drawable.is_floating_sel() else "no layer"
+    if any(item.get_lock_content() for item in with_owners(drawable)):
         return "locked"
     # GIMP 3.0 has text layers only, and stops calling them so once they are rasterized.
     if hasattr(drawable, "is_rasterized") and drawable.is_rasterized():
@@ -106,7 +105,7 @@ def _reason_to_refuse(drawable: Gimp.Drawable) -> str | None:
     return "generated" if hasattr(drawable, "is_rasterized") else None
 
 
-def _with_owners(drawable: Gimp.Drawable) -> Iterator[Gimp.Item]:
+def with_owners(drawable: Gimp.Drawable) -> Iterator[Gimp.Item]:
     """The drawable, the layer whose mask it is, and the groups around that."""
     item: Gimp.Item | None = drawable
     while item:
@@ -123,7 +122,7 @@ def _locked_channels(layer: Gimp.Drawable) -> list[int]:
         components = [kind.GRAY if layer.is_gray() else kind.INDEXED]
     writable = [image.get_component_active(component) for component in components]
     if layer.has_alpha():
-        locked = any(isinstance(item, Gimp.Layer) and item.get_lock_alpha() for item in _with_owners(layer))
+        locked = any(isinstance(item, Gimp.Layer) and item.get_lock_alpha() for item in with_owners(layer))
         # Asking about alpha is an error unless the image is RGB.
         is_active = not layer.is_rgb() or image.get_component_active(kind.ALPHA)
         writable.append(is_active and not locked)
@@ -134,8 +133,8 @@ def _encoding(drawable: Gimp.Drawable) -> list[str]:
     return Babl.format_get_encoding(drawable.get_format()).split()
 
 
-def _strips(drawable: Gimp.Drawable) -> list[Gegl.Rectangle]:
-    width, height = drawable.get_width(), drawable.get_height()
+def _strips(area: Gegl.Rectangle) -> list[Gegl.Rectangle]:
     return [
-        Gegl.Rectangle.new(0, y, width, min(STRIP_ROWS, height - y)) for y in range(0, height, STRIP_ROWS)
+        Gegl.Rectangle.new(area.x, area.y + y, area.width, min(STRIP_ROWS, area.height - y))
+        for y in range(0, area.height, STRIP_ROWS)
     ]

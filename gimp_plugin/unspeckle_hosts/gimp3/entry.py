@@ -8,7 +8,7 @@ from unspeckle_hosts.host import read_setup
 
 
 def main() -> None:
-    setup = read_setup(__file__)
+    setup = read_setup()
     # Most of a call is the worker's start-up, so it begins before GIMP's own modules load.
     worker = Worker(setup["python"]) if "-run" in sys.argv else None
 

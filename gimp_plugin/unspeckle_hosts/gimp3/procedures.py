@@ -7,11 +7,12 @@ import gi
 
 gi.require_versions({"Babl": "0.1", "Gegl": "0.4", "Gimp": "3.0"})
 
-from gi.repository import Gegl, Gimp, GLib, GObject
+from gi.repository import Gegl, Gimp, Gio, GLib, GObject
 
 from .. import host
 from ..client import Failure, Worker
-from .job import Job
+from . import live_filters
+from .job import Job, localised
 
 FLAGS = GObject.ParamFlags.READWRITE
 
@@ -22,6 +23,7 @@ def serve(filters: list[dict[str, Any]], worker: Worker | None) -> None:
 
     class Unspeckle(Gimp.PlugIn):
         def do_query_procedures(self) -> list[str]:
+            self.set_help_domain(host.HELP_ID, Gio.File.new_for_path(host.installed(host.HELP_FOLDER)))
             return list(procedures)
 
         def do_set_i18n(self, _name: str) -> bool:
@@ -41,7 +43,7 @@ def serve(filters: list[dict[str, Any]], worker: Worker | None) -> None:
 def _declare(procedure: Gimp.Procedure, declared: dict[str, Any]) -> None:
     procedure.set_menu_label(declared["title"] + "...")
     procedure.add_menu_path(host.menu_path(declared))
-    procedure.set_documentation(declared["purpose"], declared["purpose"], None)
+    procedure.set_documentation(declared["purpose"], declared["purpose"], host.HELP_ID)
     procedure.set_attribution("Unspeckle", "Unspeckle", "")
     procedure.set_image_types("*")
     sensitivity = Gimp.ProcedureSensitivityMask.DRAWABLE | Gimp.ProcedureSensitivityMask.DRAWABLES
@@ -50,6 +52,8 @@ def _declare(procedure: Gimp.Procedure, declared: dict[str, Any]) -> None:
     procedure.set_sensitivity_mask(sensitivity)
     for parameter in host.arguments(declared):
         _add_argument(procedure, parameter)
+    if declared["name"] != host.SELECTION:
+        _add_argument(procedure, live_filters.MERGE)
     for name in ("specks", "pixels"):
         procedure.add_int_return_value(name, name, f"How many {name} changed", 0, GLib.MAXINT, 0, FLAGS)
     procedure.add_string_return_value(
@@ -84,16 +88,15 @@ def _run(
 ) -> Gimp.ValueArray:
     declared, worker = context
     Gegl.init(None)
-    job = Job(declared, worker, image, chosen)
+    job = Job(declared, worker, image, chosen, config)
     try:
-        job.check()
         if run_mode == Gimp.RunMode.INTERACTIVE:
             from .dialog import ask_user  # GTK takes longer to load than a batch call should.
 
-            if not ask_user(procedure, config, job):
+            job.check_input()
+            if not ask_user(procedure, job):
                 return procedure.new_return_values(Gimp.PDBStatusType.CANCEL, None)
-            job.check()  # The image stays editable behind the dialog.
-        summaries = job.run(config)
+        summaries = job.run()
     except Failure as failure:
         return procedure.new_return_values(Gimp.PDBStatusType.EXECUTION_ERROR, GLib.Error(failure.args[0]))
     finally:
@@ -103,6 +106,6 @@ def _run(
         [
             GObject.Value(Gimp.PDBStatusType, Gimp.PDBStatusType.SUCCESS),
             *(GObject.Value(int, count) for count in counts),
-            GObject.Value(str, "\n".join(summary["report"] for summary in summaries)),
+            GObject.Value(str, "\n".join(localised(summary["report"]) for summary in summaries)),
         ]
     )

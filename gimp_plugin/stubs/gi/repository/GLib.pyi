@@ -2,6 +2,10 @@ from collections.abc import Callable
 
 MAXINT: int
 
+class Bytes:
+    @staticmethod
+    def new(data: bytes) -> Bytes: ...
+
 class Error(RuntimeError): ...
 
 def idle_add(function: Callable[..., bool], *arguments: object) -> int: ...

@@ -1,11 +1,5 @@
 from . import Gimp, GObject, Gtk
 
-class PreviewArea(Gtk.Widget):
-    def draw(
-        self, x: int, y: int, width: int, height: int, type: Gimp.ImageType, pixels: bytes, rowstride: int
-    ) -> None: ...
-    def set_max_size(self, width: int, height: int) -> None: ...
-
 class ProcedureDialog(Gtk.Dialog):
     @staticmethod
     def new(procedure: Gimp.Procedure, config: Gimp.ProcedureConfig, title: str) -> ProcedureDialog: ...

@@ -17,13 +17,13 @@ HALFTONE_SHARE = 0.01
 DOT_AREA = 40
 
 
-class Tones(NamedTuple):
-    are_black_and_white: bool
-    are_smooth: bool
-    have_halftone: bool
+class Texture(NamedTuple):
+    is_black_and_white: bool
+    is_smooth: bool
+    has_halftone: bool
 
 
-def measure_tones(pixels: NDArray[Any], layout: dict[str, Any]) -> Tones:
+def measure_texture(pixels: NDArray[Any], layout: dict[str, Any]) -> Texture:
     height, width = pixels.shape[:2]
     rows = np.flatnonzero(np.arange(height) // TILE % -(-height * width // BUDGET) == 0)
     rgba = to_display(pixels[rows], **layout)
@@ -33,10 +33,10 @@ def measure_tones(pixels: NDArray[Any], layout: dict[str, Any]) -> Tones:
     tone = (sums * alpha + 384 * (255 - alpha)) // 255
     steps = np.sign(np.diff(tone)).astype(np.int8)
     ramps = np.count_nonzero(steps[:, 1:] * steps[:, :-1] > 0)
-    return Tones(
-        are_black_and_white=bool(((tone == 0) | (tone == 765)).all()),
-        are_smooth=bool(ramps > RAMP_SHARE * np.count_nonzero(steps)),
-        have_halftone=_has_dense_dots(tone),
+    return Texture(
+        is_black_and_white=bool(((tone == 0) | (tone == 765)).all()),
+        is_smooth=bool(ramps > RAMP_SHARE * np.count_nonzero(steps)),
+        has_halftone=_has_dense_dots(tone),
     )
 
 
