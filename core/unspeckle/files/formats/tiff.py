@@ -13,7 +13,8 @@ import numpy as np
 from unspeckle._picture.no_data import find_withheld
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError, ImageError
-from unspeckle.files.formats import tiff_samples as coding
+from unspeckle.files.formats import tiff_coding as coding
+from unspeckle.files.formats.tiff_decoding import decode_samples
 from unspeckle.files.formats.tiff_directory import (
     ASCII,
     BYTE,
@@ -30,6 +31,7 @@ from unspeckle.files.formats.tiff_directory import (
     to_bytes,
     write_directories,
 )
+from unspeckle.files.formats.tiff_encoding import encode_plain, encode_samples
 from unspeckle.files.formats.tiff_fax import GROUP_4
 from unspeckle.files.formats.tiff_grid import BlockGrid, offsets_tag
 from unspeckle.files.formats.tiff_layout import (
@@ -152,7 +154,7 @@ class Reader(ImageReader):
         reached = 0
         for place in self.layout.pages:
             directory = self.directories[place.number].with_blocks(self.data, place.shift)
-            page = _interpret(directory, coding.decode_samples(directory, self.data, place.number))
+            page = _interpret(directory, decode_samples(directory, self.data, place.number))
             before, reached = range(reached, place.number), place.number + 1
             after = range(reached, len(self.directories) if place == self.layout.pages[-1] else 0)
             yield page._replace(origin=PageOrigin(place, directory, load(before), load(after)))
@@ -249,10 +251,10 @@ class Writer(ImageWriter[EncodedPage]):
             samples = np.concatenate([samples, page.extra], axis=2)
         if place and self.original.layout.patchable:
             starts = [span.start + place.shift for span in directory.places[offsets_tag(directory)]]
-            return EncodedPage([], list(zip(starts, coding.encode_plain(directory, samples), strict=True)))
+            return EncodedPage([], list(zip(starts, encode_plain(directory, samples), strict=True)))
         if directory.number(Tag.COMPRESSION, 1) not in coding.WRITABLE:
             _use_deflate(directory)
-        coding.encode_samples(directory, samples)
+        encode_samples(directory, samples)
         return EncodedPage([*before, directory, *after], [])
 
     def write(self, stream: IO[bytes], pages: Iterable[EncodedPage]) -> None:

@@ -9,9 +9,9 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from unspeckle.files.errors import DamagedError, ImageError
+from unspeckle.files.formats.tiff_coding import OLD_JPEG, UNCOMPRESSED
 from unspeckle.files.formats.tiff_directory import Directory, Span, Tag
 from unspeckle.files.formats.tiff_grid import BlockGrid, offsets_tag
-from unspeckle.files.formats.tiff_samples import OLD_JPEG, UNCOMPRESSED
 from unspeckle.files.source import Data
 
 _PIECE = 1 << 20
