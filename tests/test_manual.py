@@ -38,8 +38,8 @@ def test_the_first_example_is_right_for_any_ordinary_file(page, mode, tmp_path, 
 
 @pytest.mark.parametrize("name", sorted(set(unspeckle.__all__) - {"filter_file"}))
 def test_a_docstring_has_an_example_that_runs(name):
-    function = getattr(unspeckle, name)
-    test = doctest.DocTestParser().get_doctest(function.__doc__, {"np": np, name: function}, name, None, 0)
+    names = {"np": np, **{each: getattr(unspeckle, each) for each in unspeckle.__all__}}
+    test = doctest.DocTestParser().get_doctest(names[name].__doc__, names, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
     assert (failed, attempted > 0) == (0, True)
 

@@ -8,10 +8,11 @@ from PIL import Image
 
 from tests.assertions import assert_identical
 from tests.filters.pictures import blotches, speckled
-from unspeckle import clean_selection, denoise_mask, despeckle
+from unspeckle import clean, clean_selection, denoise_mask, despeckle
 from unspeckle._picture.checks import check_picture
 from unspeckle._picture.lightness import opacity_of, tone_of
 from unspeckle._picture.two_values import two_tones
+from unspeckle.sample import make_sample
 
 ENCODINGS = {
     **{
@@ -45,6 +46,14 @@ def noise(channels, top=256):
 def test_tones_are_those_of_the_8_bit_picture(encoding, channels):
     image = noise(channels)
     assert_identical(tones(ENCODINGS[encoding](image)), tones(image.astype(np.uint8)))
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_clean_gives_what_it_gives_in_8_bits(encoding):
+    scan, encode = make_sample(), ENCODINGS[encoding]
+    expected = clean(scan)
+    assert (expected != scan).any()
+    assert_identical(clean(encode(scan.astype(int))), encode(expected.astype(int)))
 
 
 @pytest.mark.parametrize("channels", [1, 3])
@@ -97,7 +106,7 @@ def test_a_negative_has_the_opposite_tones(dtype, white, channels):
     assert_identical(tones(white - image), 255 - tones(image))
 
 
-@pytest.mark.parametrize("function", [despeckle, denoise_mask, clean_selection])
+@pytest.mark.parametrize("function", [clean, despeckle, denoise_mask, clean_selection])
 @pytest.mark.parametrize("transparency", [None, 1, b"\xff\x00\x80"])
 def test_a_pillow_image_is_read_through_its_palette(function, transparency):
     indices = np.where(speckled(), 0, 1 + blotches(np.random.default_rng(0), 2, (90, 130))).astype(np.uint8)

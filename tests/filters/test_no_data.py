@@ -6,6 +6,7 @@ import pytest
 from tests.assertions import assert_identical
 from tests.filters.pictures import blotches, speckled
 from unspeckle import (
+    clean,
     clean_selection,
     denoise_mask,
     despeckle,
@@ -20,7 +21,7 @@ def smooth_selection(mask, **options):
     return clean_selection(mask, smooth=True, **options)
 
 
-IGNORING = [despeckle, denoise_mask, clean_selection, smooth_selection]
+IGNORING = [clean, despeckle, denoise_mask, clean_selection, smooth_selection]
 FILTERS = [*IGNORING, remove_holes, remove_spots]
 
 
