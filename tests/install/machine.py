@@ -19,12 +19,10 @@ def says_version(version):
     return f"echo GNU Image Manipulation Program version {version}"
 
 
-def add_real_gimp(home, root, *, binds=(), **variables):
+def add_real_gimp(home, root, *, program="gimp-console", binds=(), **variables):
     """Put the GIMP of a chroot into ~/bin, as if it were installed on this machine."""
-    line = chroot.command(
-        root, ["gimp-console"], binds=[home, *binds], environment={"HOME": home, **variables}
-    )
-    add_program(home / "bin/gimp-console", f'PATH={shlex.quote(SYSTEM_PATH)} exec {shlex.join(line)} "$@"')
+    line = chroot.command(root, [program], binds=[home, *binds], environment={"HOME": home, **variables})
+    add_program(home / "bin" / program, f'PATH={shlex.quote(SYSTEM_PATH)} exec {shlex.join(line)} "$@"')
 
 
 def add_profile(parent, version):

@@ -11,7 +11,8 @@ from PIL import Image
 
 import unspeckle
 from tests.install.machine import add_profile, add_program, contents, says_version
-from unspeckle.install.doctor import check_sandbox
+from unspeckle.install import trial
+from unspeckle.install.doctor import check_snap
 from unspeckle.install.folders import Kind
 from unspeckle.install.plugin import is_current, is_installed, write_plugin
 from unspeckle.install.programs import Gimp
@@ -113,20 +114,26 @@ def test_doctor_repeats_the_last_words_of_a_broken_worker(home, unspeckle_gimp, 
     assert "No module named 'numba'" in unspeckle_gimp("doctor", status=1)
 
 
+@pytest.mark.parametrize("command", ["install", "doctor"])
+def test_a_worker_that_hangs_is_given_up_on(home, unspeckle_gimp, monkeypatch, command):
+    python = add_program(home / "python", f"exec {sys.executable} -c 'import time; time.sleep(600)'")
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setattr(trial, "ANSWER_SECONDS", 0.2)
+    assert "no answer" in unspeckle_gimp(command, status=1)
+
+
 @pytest.mark.parametrize(
-    ("kind", "environment", "python", "is_visible"),
+    ("environment", "python", "is_visible"),
     [
-        (Kind.NATIVE, ".local", "/usr/bin/python3", True),
-        (Kind.FLATPAK, ".local", "/usr/bin/python3", False),
-        (Kind.FLATPAK, ".local", ".local/python3", True),
-        (Kind.SNAP, ".local", "Unspeckle/python3", False),
-        (Kind.SNAP, "Unspeckle", ".local/python3", False),
-        (Kind.SNAP, "Unspeckle", "Unspeckle/python3", True),
+        ("Unspeckle", "/usr/bin/python3", False),
+        (".local", "Unspeckle/python3", False),
+        ("Unspeckle", ".local/python3", False),
+        ("Unspeckle", "Unspeckle/python3", True),
     ],
 )
-def test_a_sandbox_needs_a_python_that_it_can_see(home, kind, environment, python, is_visible):
+def test_a_snap_needs_a_python_that_it_can_see(home, environment, python, is_visible):
     link = home / environment / "bin/python"
     link.parent.mkdir(parents=True)
     link.symlink_to(home / python)
-    cures = [problem.cure for problem in check_sandbox(Gimp("3.2", kind), link)]
+    cures = [problem.cure for problem in check_snap(Gimp("3.2", Kind.SNAP), link)]
     assert ["self-contained Python" in cure for cure in cures] == ([] if is_visible else [True])

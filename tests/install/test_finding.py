@@ -13,7 +13,7 @@ from unspeckle.install.programs import Gimp, find_gimps, make_first_profile
 def pretend(home, monkeypatch):
     """Make this machine look like another platform."""
     # platformdirs picks its platform when first imported, so only GIMP's folders move.
-    for name in ("APPDATA", "LOCALAPPDATA", "PROGRAMFILES"):
+    for name in ("APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(home / name))
     return lambda platform: monkeypatch.setattr(sys, "platform", platform)
 
@@ -70,24 +70,18 @@ def test_linux_programs_of_every_kind_are_found_once(home):
     assert find_gimps() == [
         Gimp("3.0", Kind.NATIVE, (str(console),)),
         Gimp("3.2", Kind.SNAP, (str(home / "bin/gimp"),)),
-        Gimp("2.10", Kind.FLATPAK, (str(flatpak), "run", "org.gimp.GIMP")),
+        Gimp("2.10", Kind.FLATPAK, (str(flatpak), "run", "--command=gimp-console", "org.gimp.GIMP")),
         Gimp("3.2", Kind.APPIMAGE),
     ]
     assert not (home / "was run").exists()
 
 
-@pytest.mark.parametrize(
-    ("platform", "program"),
-    [
-        ("darwin", "Applications/GIMP.app/Contents/MacOS/gimp"),
-        ("win32", "PROGRAMFILES/GIMP 3/bin/gimp-console-3.2.exe"),
-        ("win32", "LOCALAPPDATA/Programs/GIMP 3/bin/gimp-console-3.2.exe"),
-    ],
-)
-def test_programs_off_the_path_are_found(home, pretend, platform, program):
-    add_program(home / program, says_version("3.2.6"))
-    pretend(platform)
-    assert find_gimps() == [Gimp("3.2", Kind.NATIVE, (str(home / program),))]
+@pytest.mark.parametrize("app", ["Applications/GIMP.app", "Art/Pictures.app"])
+def test_a_macs_gimp_is_found_in_any_folder(home, pretend, app):
+    program = add_program(home / app / "Contents/MacOS/gimp", says_version("3.2.6"))
+    add_program(home / "bin/mdfind", 'echo "$HOME/Art/Pictures.app"')
+    pretend("darwin")
+    assert find_gimps() == [Gimp("3.2", Kind.NATIVE, (str(program),))]
 
 
 def test_a_program_that_fails_is_passed_over(home):

@@ -30,3 +30,9 @@ def test_install_into_a_gimp_never_started_and_doctor_once_it_is_upset(root, hom
 
     (profile / "gimprc").write_text('(plug-in-path "${gimp_plug_in_dir}/plug-ins")\n')
     assert "does not look in the folder" in unspeckle_gimp("doctor", status=1)
+
+
+def test_a_gimp_that_needs_a_display_is_no_problem_without_one(root, home, unspeckle_gimp):
+    add_real_gimp(home, root, program="gimp")
+    assert "Problem" not in unspeckle_gimp("install")
+    assert "No problem found" in unspeckle_gimp("doctor")

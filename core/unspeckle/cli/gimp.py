@@ -1,15 +1,16 @@
 """`unspeckle gimp`: install, uninstall and doctor."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
-    from unspeckle.install.doctor import Problem
+    from unspeckle.install.doctor import Finding
 
 plugin_dir_option = click.option(
     "--plugin-dir",
@@ -63,22 +64,24 @@ def install(plugin_dirs: tuple[Path, ...], gimp_version: str | None) -> None:
                 "No GIMP was found, so only the command and the library are installed. "
                 "Once you have GIMP, start it once and run `unspeckle gimp install`."
             )
-        problems = [problem for found in gimps for problem in doctor.check_gimp(found, targets)]
 
-        click.echo("Compiling the filters. This is done once, and can take a few minutes.")
-        speed_up.compile_everything()
-        picture = folders.data_folder() / "before-after.png"
+        with _clock("Compiling the filters, which is done once and can take a few minutes"):
+            speed_up.compile_everything()
+        picture = folders.comparison_picture()
         try:
             trial.save_comparison(*trial.clean_sample(), picture)
         except Failure as error:
             refusals.append(doctor.broken_worker(error))
         else:
             click.echo(f"Cleaned a sample scan. Before and after: {picture}")
-    _report(refusals + problems)
+        with _clock("Checking that GIMP loads the filters") if gimps else nullcontext():
+            findings = [finding for found in gimps for finding in doctor.check_gimp(found, targets)]
+    has_problems = _report([*refusals, *findings])
     if refusals:
         sys.exit(1)
-    if targets and not problems:
-        click.echo("Restart GIMP and choose Filters > Enhance > Clean Up Specks.")
+    if targets:
+        opening = "Once that is put right, restart" if has_problems else "Done. Restart"
+        click.echo(f"\n{opening} GIMP, open a picture, and choose Filters > Enhance > Clean Up Specks.")
 
 
 @gimp.command()
@@ -91,13 +94,16 @@ def uninstall(plugin_dirs: tuple[Path, ...]) -> None:
         targets = [folders.named_folder(path) for path in plugin_dirs] or folders.find_plugin_folders()
         emptied = [target.path for target in targets if plugin.remove_plugin(target.path)]
         folders.remember([])
+        folders.comparison_picture().unlink(missing_ok=True)
+        with suppress(OSError):
+            folders.data_folder().rmdir()
     for path in emptied:
         click.echo(f"Removed the plug-in from {path}")
         if (path / plugin.FOLDER).exists():
             click.echo(f"Kept {path / plugin.FOLDER}: it holds files that are not Unspeckle's.")
     if not emptied:
         click.echo("The plug-in was not installed in any folder that was searched.")
-    click.echo(f"The command and the library are still in {sys.prefix}")
+    click.echo(f"The command and the library are in {sys.prefix}")
 
 
 @gimp.command()
@@ -115,19 +121,45 @@ def doctor(plugin_dirs: tuple[Path, ...]) -> None:
             click.echo(f"Found {found}.")
         for target in targets:
             click.echo(f"Plug-in folder: {target.path}")
-        problems = list(examine(gimps, targets))
-    _report(problems)
-    if problems:
+        findings = list(examine(gimps, targets))
+    if _report(findings):
         sys.exit(1)
     click.echo("No problem found. After restarting GIMP, look under Filters > Enhance.")
-    if not any(found.command for found in gimps):
-        click.echo("No GIMP was started, so only the plug-in's files and the worker were checked.")
 
 
-def _report(problems: "list[Problem]") -> None:
-    for problem in problems:
-        click.echo(f"\n{click.style('Problem:', fg='red', bold=True)} {problem.cause}")
-        click.echo(f"{click.style('Cure:', bold=True)} {problem.cure}")
+def _report(findings: "Sequence[Finding]") -> bool:
+    """Print them, and return whether any is a problem."""
+    from unspeckle.install.doctor import Problem
+
+    for finding in findings:
+        if isinstance(finding, Problem):
+            click.echo(f"\n{click.style('Problem:', fg='red', bold=True)} {finding.cause}")
+            click.echo(f"{click.style('Cure:', bold=True)} {finding.cure}")
+        else:
+            click.echo(finding.reason)
+    return any(isinstance(finding, Problem) for finding in findings)
+
+
+@contextmanager
+def _clock(work: str) -> Iterator[None]:
+    """Name work of unknown length and, on a terminal, count its seconds to show that it is alive."""
+    from tqdm import tqdm
+
+    click.echo(f"{work}.")
+    finished = threading.Event()
+
+    def tick() -> None:
+        with tqdm(bar_format="{elapsed}", disable=None, leave=False) as clock:
+            while not finished.wait(1):
+                clock.refresh()
+
+    ticker = threading.Thread(target=tick)
+    ticker.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        ticker.join()
 
 
 @contextmanager

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unspeckle.install import plugin, trial
-from unspeckle.install.folders import Kind, PluginFolder, is_supported
-from unspeckle.install.programs import Gimp
+from unspeckle.install.folders import FLATPAK_ID, Kind, PluginFolder, is_supported
+from unspeckle.install.programs import Gimp, in_flatpak
 from unspeckle_hosts.client import Failure
 
 REINSTALL = "Run `unspeckle gimp install`, then restart GIMP."
+RERUN = "Run Unspeckle's installer again (install.cmd, install.command or ./install.sh)."
 NO_PYGOBJECT = "No module named 'gi'"
 
 
@@ -22,7 +23,14 @@ class Problem(NamedTuple):
     cure: str
 
 
-def examine(gimps: list[Gimp], folders: list[PluginFolder]) -> Iterator[Problem]:
+class Unchecked(NamedTuple):
+    reason: str
+
+
+Finding = Problem | Unchecked
+
+
+def examine(gimps: list[Gimp], folders: list[PluginFolder]) -> Iterator[Finding]:
     """Everything that is wrong with these GIMPs, these plug-in folders and the worker."""
     if not gimps and not folders:
         yield Problem(
@@ -36,6 +44,8 @@ def examine(gimps: list[Gimp], folders: list[PluginFolder]) -> Iterator[Problem]
     sound = [] if faults else folders
     for gimp in gimps:
         yield from check_gimp(gimp, sound)
+    if not any(gimp.command for gimp in gimps):
+        yield Unchecked("No GIMP was started, so only the plug-in's files and the worker were checked.")
     started = {profile for gimp in gimps if gimp.command for profile in gimp.profiles()}
     for folder in sound:
         if folder.path.parent not in started:
@@ -49,7 +59,7 @@ def examine(gimps: list[Gimp], folders: list[PluginFolder]) -> Iterator[Problem]
 def broken_worker(error: Exception) -> Problem:
     return Problem(
         f"The worker that runs the filters failed: {error}",
-        f"Delete {sys.prefix} if it holds nothing but Unspeckle, and install Unspeckle again.",
+        f"{RERUN} If that does not help, first delete {sys.prefix}, provided that it holds only Unspeckle.",
     )
 
 
@@ -84,7 +94,7 @@ def check_last_start(folder: PluginFolder) -> Iterator[Problem]:
         yield from _check_listing(name, folder.gimp_major, [folder.path.parent], log="")
 
 
-def check_gimp(gimp: Gimp, folders: list[PluginFolder]) -> Iterator[Problem]:
+def check_gimp(gimp: Gimp, folders: list[PluginFolder]) -> Iterator[Finding]:
     """Start this GIMP and see whether it loads the plug-in from any of `folders`."""
     if not is_supported(gimp.version):
         yield Problem(f"{gimp} is not supported.", "Install GIMP 3 from https://www.gimp.org/downloads/.")
@@ -95,7 +105,10 @@ def check_gimp(gimp: Gimp, folders: list[PluginFolder]) -> Iterator[Problem]:
             f"Start it once and close it. {REINSTALL}",
         )
         return
-    yield from check_sandbox(gimp, Path(sys.executable))
+    if gimp.kind is Kind.FLATPAK:
+        yield from check_flatpak(gimp)
+    if gimp.kind is Kind.SNAP:
+        yield from check_snap(gimp, Path(sys.executable))
     installed = [
         folder for folder in folders if folder.gimp_major == gimp.major and plugin.is_installed(folder.path)
     ]
@@ -107,27 +120,36 @@ def check_gimp(gimp: Gimp, folders: list[PluginFolder]) -> Iterator[Problem]:
         log = gimp.start_and_quit()
         if "EXIT: gimp_exit" in log:
             yield from _check_listing(str(gimp), gimp.major, gimp.profiles(), log=log)
+        elif "cannot open display" in log:
+            yield Unchecked(f"{gimp} needs a display to start, so its menus were not checked.")
         else:
             last_line = log.strip().rpartition("\n")[2]
             yield Problem(
                 f"{gimp} could not be started to check the plug-in. {last_line}",
-                "Start it yourself and look under Filters > Enhance, or run this again on the desktop.",
+                "Start it yourself and look under Filters > Enhance.",
             )
 
 
-def check_sandbox(gimp: Gimp, python: Path) -> Iterator[Problem]:
-    """Whether a sandboxed GIMP can see `python`: the link in the environment, and what it leads to."""
-    if gimp.kind not in (Kind.FLATPAK, Kind.SNAP):
-        return
+def check_flatpak(gimp: Gimp) -> Iterator[Problem]:
+    """Clean the sample with a worker that is started inside GIMP's sandbox."""
+    try:
+        trial.clean_sample(in_flatpak("env"))
+    except Failure as error:
+        yield Problem(
+            f"The worker that runs the filters failed in the sandbox of {gimp}: {error}",
+            f"{RERUN} It fetches a self-contained Python into your home folder, which the sandbox must "
+            f"be allowed to read: `flatpak override --user --filesystem=home {FLATPAK_ID}`.",
+        )
+
+
+def check_snap(gimp: Gimp, python: Path) -> Iterator[Problem]:
+    """Whether a Snap can see `python`: the link in the environment, and what it leads to."""
     home = Path.home().resolve()
     for path in (python.resolve(), python.parent.resolve()):
-        at_home = path.is_relative_to(home)
-        if not at_home or (gimp.kind is Kind.SNAP and path.relative_to(home).parts[0].startswith(".")):
-            where = "~/Unspeckle" if gimp.kind is Kind.SNAP else "~/.local/share/unspeckle"
+        if not path.is_relative_to(home) or path.relative_to(home).parts[0].startswith("."):
             yield Problem(
                 f"{gimp} runs in a sandbox that cannot see {path}, so the filters will not start.",
-                "Install uv (https://docs.astral.sh/uv/), then run "
-                f"`UNSPECKLE_HOME={where} ./install.sh`. It fetches a self-contained Python to that folder.",
+                f"{RERUN} It fetches a self-contained Python into ~/Unspeckle.",
             )
             return
 

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     APPIMAGE = "AppImage"
     FLATPAK = "Flatpak"
     SNAP = "Snap"
+    STORE = "Microsoft Store"
 
 
 class PluginFolder(NamedTuple):
@@ -39,11 +40,18 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("unspeckle", appauthor=False)
 
 
+def comparison_picture() -> Path:
+    """Where the installer shows the sample before and after cleaning."""
+    return data_folder() / "before-after.png"
+
+
 def profile_parents(kind: Kind) -> list[Path]:
     """The folders in which this kind of GIMP may keep its profiles, the likeliest first."""
     home = Path.home()
     if sys.platform == "win32":
-        return [Path(os.environ["APPDATA"], "GIMP")]
+        # Windows may divert what a Store app writes to AppData into the app's own folder.
+        diverted = Path(os.environ["LOCALAPPDATA"], "Packages").glob("GIMP.*/LocalCache/Roaming/GIMP")
+        return [Path(os.environ["APPDATA"], "GIMP"), *(diverted if kind is Kind.STORE else ())]
     if sys.platform == "darwin":
         return [home / "Library/Application Support/GIMP"]
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "GIMP")

@@ -13,6 +13,8 @@ from unspeckle.install.folders import FLATPAK_ID, Kind, moved_profile, profile_p
 
 # A first start loads every plug-in, which is slow under a virus scanner.
 START_SECONDS = 180
+# The console program comes first: GIMP 3.0's main one needs a display even to show nothing.
+PROGRAMS = ("gimp-console", "gimp")
 # GIMP makes these only along with the profile, and cannot save a brush or a palette without them.
 PROFILE_FOLDERS = ("brushes", "dynamics", "gradients", "palettes", "patterns", "tool-presets", "tmp")
 
@@ -54,6 +56,11 @@ def find_gimps() -> list[Gimp]:
     for kind, command in _commands():
         if version := re.search(r"GNU.* (\d+\.\d+)\.\d", _output(*command, "--version")):
             found.setdefault((version[1], kind), Gimp(version[1], kind, command))
+    if sys.platform == "win32":
+        from unspeckle.install.windows import store_versions
+
+        # It offers no console program, and its main one would answer in a window of its own.
+        found |= {(name, Kind.STORE): Gimp(name, Kind.STORE) for name in store_versions()}
     # A file that was merely downloaded is never run: its name tells the version.
     for place in ("Applications", "AppImages", "Desktop", "Downloads", ".local/bin"):
         for path in sorted((Path.home() / place).glob("*.AppImage")):
@@ -76,22 +83,37 @@ def make_first_profile(gimp: Gimp) -> None:
             (gimp.possible_profiles()[0] / name).mkdir(parents=True)
 
 
+def in_flatpak(program: str) -> tuple[str, ...]:
+    """The command that runs a program in GIMP's sandbox."""
+    return (shutil.which("flatpak") or "flatpak", "run", f"--command={program}", FLATPAK_ID)
+
+
 def _commands() -> Iterator[tuple[Kind, tuple[str, ...]]]:
-    # The console program comes first: GIMP 3.0's main one needs a display even to show nothing.
-    names = [name + suffix for name in ("gimp-console", "gimp") for suffix in ("", "-3.2", "-3.0", "-2.10")]
-    # On Windows the main program would answer in a window of its own.
-    programs = [] if sys.platform == "win32" else [Path(path) for path in map(shutil.which, names) if path]
-    if sys.platform == "win32":
-        for parent in (Path(os.environ["PROGRAMFILES"]), Path(os.environ["LOCALAPPDATA"], "Programs")):
-            programs += sorted(parent.glob("GIMP*/bin/gimp-console-*.*.exe"))
-    if sys.platform == "darwin":
-        for parent in (Path("/Applications"), Path.home() / "Applications"):
-            programs += sorted(parent.glob("[Gg][Ii][Mm][Pp]*.app/Contents/MacOS/gimp"))
     # Several names usually lead to one program. A snap's link leads to the `snap` launcher.
-    for target, program in {program.resolve(): program for program in programs}.items():
+    for target, program in {program.resolve(): program for program in _programs()}.items():
         yield Kind.SNAP if target.name == "snap" else Kind.NATIVE, (str(program),)
-    if (flatpak := shutil.which("flatpak")) and FLATPAK_ID in _output(flatpak, "list", "--app").split():
-        yield Kind.FLATPAK, (flatpak, "run", FLATPAK_ID)
+    if FLATPAK_ID in _output("flatpak", "list", "--app", "--columns=application").split():
+        for name in PROGRAMS:
+            yield Kind.FLATPAK, in_flatpak(name)
+
+
+def _programs() -> Iterator[Path]:
+    if sys.platform == "win32":
+        from unspeckle.install.windows import installed_folders
+
+        parents = (Path(os.environ["PROGRAMFILES"]), Path(os.environ["LOCALAPPDATA"], "Programs"))
+        homes = [*installed_folders(), *(home for parent in parents for home in parent.glob("GIMP*"))]
+        for folder in [home / "bin" for home in homes] + list(map(Path, os.get_exec_path())):
+            # The main program would answer in a window of its own.
+            yield from sorted(folder.glob("gimp-console-*.*.exe"))
+        return
+    names = [name + suffix for name in PROGRAMS for suffix in ("", "-3.2", "-3.0", "-2.10")]
+    yield from (Path(path) for path in map(shutil.which, names) if path)
+    if sys.platform == "darwin":
+        parents = (Path("/Applications"), Path.home() / "Applications")
+        apps = [app for parent in parents for app in sorted(parent.glob("[Gg][Ii][Mm][Pp]*.app"))]
+        apps += map(Path, _output("mdfind", "kMDItemCFBundleIdentifier == 'org.gimp.gimp*'").splitlines())
+        yield from (app / "Contents/MacOS/gimp" for app in apps if app.suffix == ".app")
 
 
 def _output(*command: str) -> str:

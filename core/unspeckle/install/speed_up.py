@@ -7,7 +7,7 @@ from importlib.util import find_spec
 # uv compiles no bytecode, and with PYTHONDONTWRITEBYTECODE set Python would redo it at every start.
 PACKAGES = (
     *("unspeckle", "unspeckle_hosts", "click", "imagecodecs", "llvmlite", "numba", "numpy"),
-    *("PIL", "platformdirs", "tifffile", "tqdm"),
+    *("PIL", "pikepdf", "platformdirs", "pypdfium2", "pypdfium2_raw", "tifffile", "tqdm"),
 )
 NEVER_IMPORTED = re.compile(r"(numba|numpy|llvmlite)[\\/](\w+[\\/])*(tests|cuda|f2py|distutils)[\\/]")
 

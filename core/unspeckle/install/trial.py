@@ -1,6 +1,7 @@
 """Cleaning a generated scan the way GIMP would, through the worker."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,14 @@ from unspeckle_hosts.client import Failure, Worker
 from unspeckle_hosts.host import describe_picture
 
 Grey = NDArray[np.uint8]
+# Long enough for a slow machine to compile the filter, if that is still to do.
+ANSWER_SECONDS = 300
 
 
-def clean_sample() -> tuple[Grey, Grey]:
-    """Return the sample before and after Clean Up Specks, or raise a Failure."""
+def clean_sample(launcher: Sequence[str] = ()) -> tuple[Grey, Grey]:
+    """Return the sample before and after Clean Up Specks, or raise a Failure. See `Worker` for `launcher`."""
     before = make_sample()
-    worker = Worker(sys.executable)
+    worker = Worker(sys.executable, timeout=ANSWER_SECONDS, launcher=launcher)
     try:
         worker.load(describe_picture(before.shape[::-1], (0, 0), 1, "u8"), [before.tobytes()])
         _, pixels = worker.apply(CLEAN.name, {})
