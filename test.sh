@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Sets up .venv, then runs lint, types and all tests. With arguments, runs only pytest with those.
+# `--on wine|arm|flatpak` before them runs pytest as that platform.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -16,7 +17,9 @@ if ! type qpdf pdftoppm jpegtran >/dev/null 2>&1 && [ "$(id -u)" = 0 ] && type a
     apt-get install -qy --no-install-recommends libjpeg-turbo-progs poppler-utils qpdf
 fi
 
-if [ $# -gt 0 ]; then
+if [ "${1:-}" = --on ]; then
+    exec python -m tests.platforms "${@:2}"
+elif [ $# -gt 0 ]; then
     exec pytest "$@"
 fi
 ruff check

@@ -1,7 +1,20 @@
+import sys
+
 import pytest
 from click.testing import CliRunner
 
 from unspeckle.cli.gimp import gimp
+
+# The others furnish a machine with shell scripts. tests/platforms/test_windows.py covers Windows.
+if sys.platform == "win32":
+    collect_ignore_glob = ["test_[!p]*.py", "test_packaging.py"]
+
+
+@pytest.fixture
+def user(tmp_path):
+    from tests.install.user import User
+
+    return User(tmp_path)
 
 
 @pytest.fixture

@@ -1,0 +1,2 @@
+@rem Double-click this on Windows to remove Unspeckle.
+@"%~dp0install.cmd" --uninstall %*
