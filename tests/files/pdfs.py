@@ -50,7 +50,7 @@ class Book:
         return self.image(data, black.shape, BitsPerComponent=1, Filter=Name.JBIG2Decode)
 
     def jpeg(self, pixels, **entries):
-        return self.image(saved(pixels, "JPEG", quality=88), pixels.shape, Filter=Name.DCTDecode, **entries)
+        return self.image(saved(pixels, "JPEG", quality=96), pixels.shape, Filter=Name.DCTDecode, **entries)
 
     def form(self, *drawn, **entries):
         content, resources = drawing(drawn)

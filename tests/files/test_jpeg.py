@@ -9,9 +9,17 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image, ImageOps
 
+import unspeckle
 from tests.files.mutation import assert_survives_mutation
-from tests.files.scans import SHAPE, assert_specks_are_gone, colour_scan, grey_scan
-from unspeckle import clean, filter_file
+from tests.files.scans import (
+    BY_SIZE,
+    SHAPE,
+    assert_specks_are_gone,
+    clean,
+    colour_scan,
+    filter_file,
+    grey_scan,
+)
 from unspeckle.files.formats import jpeg_huffman
 from unspeckle.files.formats.jpeg_coefficients import Coefficients
 from unspeckle.files.formats.jpeg_patch import patch
@@ -174,12 +182,13 @@ def test_in_place_and_nothing_to_clean(tmp_path):
     (path := tmp_path / "Größe 頁.jpg").write_bytes(old := saved(grey_scan()))
     filter_file(path, in_place=True)
     assert_specks_are_gone(decoded(path.read_bytes()))
-    assert cleaned(old, tmp_path, strength=0)[0] == old
+    assert cleaned(old, tmp_path, force_size=0)[0] == old
 
 
 @pytest.mark.parametrize("options", [{"format": "png"}, {"filter": "despeckle"}, {"filter": "mask"}])
 def test_exact_values_go_to_png(options, tmp_path):
-    assert cleaned(saved(grey_scan()), tmp_path, **options)[1].format == "PNG"
+    (tmp_path / "in.jpg").write_bytes(saved(grey_scan()))
+    assert unspeckle.filter_file(tmp_path / "in.jpg", tmp_path / "out", **options).format == "PNG"
 
 
 def test_arithmetic_coding_goes_to_png_and_is_refused_in_place(tmp_path):
@@ -197,4 +206,4 @@ def test_a_scan_that_breaks_off_is_refused_though_libjpeg_fills_it_in(tmp_path):
 
 @pytest.mark.parametrize("kind", ["4:2:0", "progressive restarts"])
 def test_damaged_files(kind, tmp_path):
-    assert_survives_mutation(KINDS[kind](), tmp_path, filter="clean", rounds=40)
+    assert_survives_mutation(KINDS[kind](), tmp_path, filter="clean", rounds=40, **BY_SIZE)

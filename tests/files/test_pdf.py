@@ -1,6 +1,7 @@
 """`clean` replaces the scans in a PDF, and nothing else."""
 
 import base64
+import errno
 import io
 import subprocess
 import sys
@@ -14,13 +15,25 @@ from numpy.testing import assert_array_equal
 from pikepdf import Dictionary, Name
 from PIL import Image
 
+import unspeckle
 from tests.files.mutation import assert_survives_mutation
 from tests.files.pdfs import HEIGHT, WHOLE_PAGE, WIDTH, Book, raw_streams, rendering, run, saved
-from tests.files.scans import SHAPE, assert_specks_are_gone, bilevel_scan, colour_scan, grey_scan
-from unspeckle import clean, filter_file
+from tests.files.scans import (
+    BY_SIZE,
+    SHAPE,
+    assert_specks_are_gone,
+    bilevel_scan,
+    clean,
+    colour_scan,
+    filter_file,
+    grey_scan,
+)
 from unspeckle.files.formats.pdf_colours import read_colours
 from unspeckle.files.formats.pdf_streams import decode_image
 from unspeckle.files.formats.png_chunks import read_chunks
+from unspeckle.files.process import process
+from unspeckle.files.recipe import Recipe
+from unspeckle.parameters import CLEAN
 
 GREY, COLOUR, PAPER = grey_scan(), colour_scan(), bilevel_scan()
 INKS = np.array(Image.fromarray(COLOUR).convert("CMYK"))
@@ -42,11 +55,11 @@ def cleaned(book, paths, **options):
     return filter_file(book.save(paths[0]), paths[1], **options)
 
 
-def assert_cleaned_only_at_the_specks(paths, page=1, tolerance=14):
+def assert_cleaned_only_at_the_specks(paths, page=1):
     before, after = (rendering(path, page) for path in paths)
     assert after[225:, :].min() > before[225:, :].min()
-    assert_specks_are_gone(after, tolerance)
-    assert abs(after[:120] - before[:120].astype(int)).max() <= tolerance
+    assert_specks_are_gone(after)
+    assert_array_equal(after[:120], before[:120])
     assert paths[1].stat().st_size <= 1.03 * paths[0].stat().st_size
 
 
@@ -119,7 +132,7 @@ KINDS = {
     "JPEG in Flate": (lambda book: wrapped(book, book.jpeg(GREY), Name.FlateDecode, zlib.compress), DCT),
     "CMYK JPEG": (
         lambda book: book.image(
-            saved(Image.fromarray(COLOUR).convert("CMYK"), "JPEG", quality=88),
+            saved(Image.fromarray(COLOUR).convert("CMYK"), "JPEG", quality=96),
             *[SHAPE],
             **{"Filter": Name.DCTDecode, "ColorSpace": Name.DeviceCMYK, "Decode": [1, 0] * 4},
         ),
@@ -326,6 +339,20 @@ def test_inline_images(book, paths):
     assert len(raw_streams(paths[0]) - raw_streams(paths[1])) == 1
 
 
+def test_an_inline_image_that_does_not_change_stays_inline(book, paths):
+    cleaned(book.page(book.fax(~PAPER), inline=b"BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"), paths)
+    assert len(raw_streams(paths[0]) - raw_streams(paths[1])) == 1
+
+
+def test_a_full_disk_is_not_blamed_on_the_file(book, paths):
+    class FullDisk(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match="No space left"):
+        process(Recipe(CLEAN, BY_SIZE), book.page(book.fax(~PAPER)).save(paths[0]), FullDisk())
+
+
 def lab(book):
     return book.flate(COLOUR, ColorSpace=[Name.Lab, Dictionary(WhitePoint=[1, 1, 1])])
 
@@ -411,7 +438,22 @@ def test_a_signed_file_is_refused(book, paths):
 )
 def test_requests_that_are_refused(options, message, book, paths):
     with pytest.raises(ValueError, match=message):
-        cleaned(book.page(*cut(book.flate, GREY, 100)), paths, **options)
+        unspeckle.filter_file(book.page(*cut(book.flate, GREY, 100)).save(paths[0]), paths[1], **options)
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"stream\n_", b"strean\n_"), (b"3 0 R 4 0 R", b"3 0 R 1 0 R")])
+def test_a_file_that_would_lose_a_picture_is_refused(old, new, book, paths):
+    data = book.page(book.flate(GREY)).page(book.image(b"_" * 6, (2, 3))).save(paths[0]).read_bytes()
+    paths[0].write_bytes(data.replace(old, new))
+    with pytest.raises(ValueError, match="truncated or damaged"):
+        filter_file(*paths)
+
+
+def test_a_wrong_offset_is_mended(book, paths):
+    data = book.page(book.fax(~PAPER)).save(paths[0]).read_bytes()
+    paths[0].write_bytes(data.replace(b"\n1 0 obj", b"\n% a line too many\n1 0 obj"))
+    assert filter_file(*paths).notes == []
+    assert_cleaned_only_at_the_specks(paths)
 
 
 def test_a_truncated_file_is_refused(book, paths):
@@ -424,12 +466,12 @@ def test_a_truncated_file_is_refused(book, paths):
 @pytest.mark.parametrize("kind", ["G4", "G3", "stencil", "palette", "JPEG", "lossless JPEG 2000"])
 def test_damaged_files(kind, book, tmp_path):
     data = book.page(KINDS[kind][0](book)).save(io.BytesIO()).getvalue()
-    assert_survives_mutation(data, tmp_path, filter="clean", rounds=25, seed=len(kind))
+    assert_survives_mutation(data, tmp_path, filter="clean", rounds=25, seed=len(kind), **BY_SIZE)
 
 
 def test_damaged_jbig2(book, tmp_path):
     data = book.page(book.jbig2(~PAPER)).save(io.BytesIO()).getvalue()
-    assert_survives_mutation(data, tmp_path, filter="clean", rounds=25)
+    assert_survives_mutation(data, tmp_path, filter="clean", rounds=25, **BY_SIZE)
 
 
 def test_the_libraries_for_pdf_load_only_for_a_pdf(tmp_path):

@@ -14,7 +14,7 @@ from unspeckle.arrays import Array
 from unspeckle.files.errors import ImageError
 from unspeckle.files.formats.jpeg_structure import Structure, read_structure
 from unspeckle.files.formats.registry import PNG, TIFF
-from unspeckle.files.metadata import EXIF_PREFIX, read_exif
+from unspeckle.files.metadata import EXIF_PREFIX, STALE_CREDENTIALS, read_exif
 from unspeckle.files.page import ImageReader, ImageWriter, Metadata, Page
 from unspeckle.files.samples import with_channel_axis
 
@@ -42,6 +42,8 @@ class Reader(ImageReader):
             "IPTC and Photoshop data" if name == "APP13" else f"JPEG segment {name}"
             for name, _ in self.segments
         ]
+        if any(name == "APP11" and b"c2pa" in body for name, body in self.segments):
+            self.notes.append(STALE_CREDENTIALS)
         if "mp" in image.info:
             self.lost_parts.append("the attached pictures (preview, depth, HDR or second view)")
         if any(mark in image.info.get("xmp", b"") for mark in (b"MotionPhoto", b"MicroVideo")):

@@ -52,22 +52,20 @@ class Reader(ImageReader):
     def read_headers(self) -> None:
         self.document = open_document(self.data)
         self.count = len(self.document.pages)
-        # For each page: its content with the numbers of its images; and the scans that it shows first.
-        self.contents: list[tuple[PageContent, set[int]]] = []
+        forms: dict[tuple[int, int], list[Placement]] = {}
+        self.contents = [PageContent(page, forms) for page in self.document.pages]
+        # For each page, the scans that it is the first to show.
         self._scans: list[list[_Scan]] = []
         self._known: dict[tuple[int, ...], _Scan] = {}
         arrangements: set[tuple[int, ...]] = set()
-        forms: dict[tuple[int, int], list[Placement]] = {}
-        for number, page in enumerate(self.document.pages, 1):
-            content, drawn = PageContent(page, forms), set[tuple[int, ...]]()
+        for number, content in enumerate(self.contents, 1):
             self._scans.append([])
             with self._leaving_alone(number):
-                drawn = self._survey(number, content.placements(), int(page.obj.get(Name.Rotate, 0)))
-            self.contents.append((content, {image for arrangement in drawn for image in arrangement}))
-            arrangements |= drawn
+                arrangements |= self._survey(number, content.placements(), content.degrees)
             self._admit_together([scan.mosaic for scan in self._scans[-1]])
         self._uses = Counter(image for arrangement in arrangements for image in arrangement)
-        if self._has_other_pictures():
+        # A page that could not be followed has its own note, which may well cover them.
+        if not self.left_alone and self._has_other_pictures():
             self.notes.append(
                 "not cleaned: pictures that no page draws directly, as in patterns and comments"
             )
@@ -97,8 +95,6 @@ class Reader(ImageReader):
             self.admit(widest, sum(mosaic.width * mosaic.height for mosaic in mosaics) // widest)
 
     def _has_other_pictures(self) -> bool:
-        if self.left_alone:
-            return False
         streams = (each for each in self.document.objects if isinstance(each, Stream))
         images = [each for each in streams if each.get(Name.Subtype) == Name.Image]
         companions = [*map(_mask_of, images), *(page.obj.get(Name.Thumb) for page in self.document.pages)]
@@ -221,8 +217,8 @@ class Patcher(ImageWriter[list[_Change]]):
                 shutil.copyfileobj(source.data.stream, stream)
                 return
             replacer.finish()
-            for content, images in source.contents:
-                content.finish(changed=bool(images & replaced))
+            for content in source.contents:
+                content.finish(replaced)
             save_document(source.document, stream, _MOST_GROWTH * size + growth)
         if stream.tell() > _MOST_GROWTH * size:
             cause = "JBIG2 is written as Group 4" if growth else "its objects are written out anew"

@@ -28,32 +28,40 @@ class PageContent:
 
     def __init__(self, page: pikepdf.Page, forms: dict[tuple[int, int], list[Placement]]) -> None:
         """`forms` remembers what forms draw, from page to page."""
-        self._page, self._forms = page.obj, forms
+        self._page, self._forms = page, forms
+        # Its entries from before, and the numbers of the objects that were inline.
         self._before: dict[str, Any] = {}
-        self._page_helper = page
+        self._inline: set[int] = set()
+
+    @property
+    def degrees(self) -> int:
+        """How far the page is turned clockwise when it is shown."""
+        return int(self._page.obj.get(Name.Rotate, 0))
 
     def placements(self) -> list[Placement]:
-        found = self._drawn_by(self._page, Dictionary(), 0)
+        page = self._page.obj
+        found = self._drawn_by(page, Dictionary(), 0)
         if all(placement.image is not None for placement in found):
             return found
-        self._before = {key: self._page.get(key) for key in ("/Contents", "/Resources")}
-        resources = copy(self._page.get(Name.Resources, Dictionary()))
+        self._before = {key: page[key] for key in ("/Contents", "/Resources") if key in page}
+        resources = copy(page.get(Name.Resources, Dictionary()))
         resources.XObject = copy(resources.get(Name.XObject, Dictionary()))
-        self._page.Resources = resources
-        self._page_helper.externalize_inline_images(shallow=True)
-        return self._drawn_by(self._page, Dictionary(), 0)
+        page.Resources = resources
+        self._page.externalize_inline_images(shallow=True)
+        widened = self._drawn_by(page, Dictionary(), 0)
+        self._inline = _image_numbers(widened) - _image_numbers(found)
+        return widened
 
-    def finish(self, *, changed: bool) -> None:
-        """A page in which nothing changed gets its inline images back."""
-        if self._before and changed:
-            self._page_helper.contents_coalesce()
-            content = self._page.Contents.read_bytes()
-            self._page.Contents.write(zlib.compress(content), filter=Name.FlateDecode)
+    def finish(self, replaced: set[int]) -> None:
+        """The page gets its inline images back, unless one of them was replaced."""
+        page = self._page.obj
+        if self._inline & replaced:
+            self._page.contents_coalesce()
+            page.Contents.write(zlib.compress(page.Contents.read_bytes()), filter=Name.FlateDecode)
         elif self._before:
-            del self._page.Resources
+            del page.Resources
             for key, value in self._before.items():
-                if value is not None:
-                    self._page[key] = value
+                page[key] = value
 
     def _drawn_by(self, content: Any, inherited: Any, depth: int) -> list[Placement]:
         found = []
@@ -74,10 +82,14 @@ class PageContent:
         if depth > _DEEPEST_NESTING:
             raise LeftAlone("forms that are nested too deeply")
         # Old forms borrow the resources of whichever page draws them.
-        key = form.objgen[0], 0 if Name.Resources in form else self._page.objgen[0]
+        key = form.objgen[0], 0 if Name.Resources in form else self._page.obj.objgen[0]
         if key not in self._forms:
             self._forms[key] = self._drawn_by(form, inherited, depth)
         return self._forms[key]
+
+
+def _image_numbers(placements: list[Placement]) -> set[int]:
+    return {image.objgen[0] for image, _ in placements if image is not None}
 
 
 def _drawing_steps(content: Any) -> Iterator[tuple[Any, Matrix]]:

@@ -1,5 +1,6 @@
 """Open a PDF only if it can be written again whole, and write it as it was laid out."""
 
+import logging
 import re
 from typing import IO
 
@@ -18,6 +19,9 @@ _HARMLESS = re.compile(
 )
 _ENCRYPTED = "this PDF is encrypted, and is not touched; save a copy without its password or restrictions"
 
+# Or Python prints qpdf's complaints beside ours.
+logging.getLogger("pikepdf").addHandler(logging.NullHandler())
+
 
 def open_document(data: FileBytes) -> Pdf:
     try:
@@ -31,15 +35,22 @@ def open_document(data: FileBytes) -> Pdf:
         raise DamagedError(_without_place(error)) from error
     if signed:
         raise ImageError("this PDF is signed, and is not touched, since any change would void the signature")
+    _check_whole(document, data)
+    return document
+
+
+def _check_whole(document: Pdf, data: FileBytes) -> None:
+    """qpdf leaves out whatever it cannot read."""
     warnings = [_without_place(warning) for warning in document.get_warnings()]
     if warnings and b"%%EOF" not in data[-1024:]:
         raise DamagedError
     for warning in warnings:
         if not _HARMLESS.search(warning):
             raise DamagedError(warning)
-    if not document.pages:
-        raise DamagedError("it has no pages")
-    return document
+    if warnings and any(isinstance(each, Dictionary) and Name.Length in each for each in document.objects):
+        raise DamagedError("a stream has lost its data")
+    if len(document.pages) < max(int(document.Root.Pages.get(Name.Count, 0)), 1):
+        raise DamagedError("pages are missing")
 
 
 def _without_place(message: object) -> str:
