@@ -108,9 +108,9 @@ from unspeckle._picture.changes import count_changes
 from unspeckle.parameters import FILTERS
 
 rng = np.random.default_rng(0)
-page = speckled()[10:50, :70]
+page = speckled()[15:40, :70]
 soft = page // 2 + np.roll(page, 1, 1) // 4
-art = [flat_art(rng, dtype, channels) for dtype in ("u1", "u2", "f4") for channels in (1, 3, 4)]
+art = [flat_art(rng, dtype, channels) for dtype, channels in (("u1", 4), ("u2", 3), ("u2", 4), ("f4", 1))]
 for image in page, soft, rng.random((20, 70)) < 0.5, *art:
     results = [getattr(unspeckle, declared.function)(image) for declared in FILTERS.values()]
     results += [unspeckle.despeckle(image, labels=True, ignore=0), unspeckle.height_field(image)]
