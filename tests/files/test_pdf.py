@@ -244,6 +244,14 @@ def test_nothing_to_clean_comes_back_as_it_was(book, paths):
     assert_untouched(paths)
 
 
+def test_resources_that_a_page_inherits(book, paths):
+    page = book.page(book.fax(~PAPER)).pdf.pages[0].obj
+    page.Parent.Resources = page.Resources
+    del page.Resources
+    cleaned(book, paths)
+    assert_cleaned_only_at_the_specks(paths)
+
+
 def test_in_place(book, paths):
     paths[1].write_bytes(book.page(book.fax(~PAPER)).save(paths[0]).read_bytes())
     filter_file(paths[1], in_place=True)

@@ -36,19 +36,26 @@ class PageContent:
     @property
     def degrees(self) -> int:
         """How far the page is turned clockwise when it is shown."""
-        return int(self._page.obj.get(Name.Rotate, 0))
+        return int(self._inherited(Name.Rotate, 0))
+
+    def _inherited(self, key: Name, default: Any) -> Any:
+        node = self._page.obj
+        for _ in range(_DEEPEST_NESTING):
+            if key not in node:
+                node = node.get(Name.Parent, node)
+        return node.get(key, default)
 
     def placements(self) -> list[Placement]:
-        page = self._page.obj
-        found = self._drawn_by(page, Dictionary(), 0)
+        page, resources = self._page.obj, self._inherited(Name.Resources, Dictionary())
+        found = self._drawn_by(page, resources, 0)
         if all(placement.image is not None for placement in found):
             return found
         self._before = {key: page[key] for key in ("/Contents", "/Resources") if key in page}
-        resources = copy(page.get(Name.Resources, Dictionary()))
+        resources = copy(resources)
         resources.XObject = copy(resources.get(Name.XObject, Dictionary()))
         page.Resources = resources
         self._page.externalize_inline_images(shallow=True)
-        widened = self._drawn_by(page, Dictionary(), 0)
+        widened = self._drawn_by(page, resources, 0)
         self._inline = _image_numbers(widened) - _image_numbers(found)
         return widened
 

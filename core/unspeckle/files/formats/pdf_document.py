@@ -18,6 +18,7 @@ _HARMLESS = re.compile(
     "Resources is missing|stray #|converting to indirect"
 )
 _ENCRYPTED = "this PDF is encrypted, and is not touched; save a copy without its password or restrictions"
+_SIGNED = "this PDF is signed, and is not touched, since any change would void the signature"
 
 # Or Python prints qpdf's complaints beside ours.
 logging.getLogger("pikepdf").addHandler(logging.NullHandler())
@@ -25,32 +26,38 @@ logging.getLogger("pikepdf").addHandler(logging.NullHandler())
 
 def open_document(data: FileBytes) -> Pdf:
     try:
-        document = pikepdf.open(data.stream, access_mode=pikepdf.AccessMode.stream)  # type: ignore[arg-type]
+        document = pikepdf.open(
+            data.stream,  # type: ignore[arg-type]
+            access_mode=pikepdf.AccessMode.stream,
+            inherit_page_attributes=False,
+        )
         if document.is_encrypted:
             raise ImageError(_ENCRYPTED)
-        signed = _is_signed(document)  # Reads every object, so that all damage comes to light.
+        if _is_signed(document):
+            raise ImageError(_SIGNED)
+        _check_whole(document, data)
     except pikepdf.PasswordError as error:
         raise ImageError(_ENCRYPTED) from error
     except pikepdf.PdfError as error:
         raise DamagedError(_without_place(error)) from error
-    if signed:
-        raise ImageError("this PDF is signed, and is not touched, since any change would void the signature")
-    _check_whole(document, data)
     return document
 
 
 def _check_whole(document: Pdf, data: FileBytes) -> None:
     """qpdf leaves out whatever it cannot read."""
+    # In this order: listing the pages corrects their count, and reading all objects brings out the warnings.
+    promised = int(document.Root.Pages.get(Name.Count, 0))
+    if len(document.pages) < max(promised, 1):
+        raise DamagedError("pages are missing")
+    has_bare_header = any(isinstance(each, Dictionary) and Name.Length in each for each in document.objects)
     warnings = [_without_place(warning) for warning in document.get_warnings()]
     if warnings and b"%%EOF" not in data[-1024:]:
         raise DamagedError
     for warning in warnings:
         if not _HARMLESS.search(warning):
             raise DamagedError(warning)
-    if warnings and any(isinstance(each, Dictionary) and Name.Length in each for each in document.objects):
+    if warnings and has_bare_header:
         raise DamagedError("a stream has lost its data")
-    if len(document.pages) < max(int(document.Root.Pages.get(Name.Count, 0)), 1):
-        raise DamagedError("pages are missing")
 
 
 def _without_place(message: object) -> str:
