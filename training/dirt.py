@@ -77,7 +77,7 @@ def soil(chance, page, dpi, grime):
     shape, megapixels = page.shape, page.size / 1e6
     dark, light = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
     for _ in range(chance.choice([1, 1, 1, 2])):
-        kind = chance.weighted({"dust": 10, "few": 4, "clear of ink": 5, "grain": 3, "real": 2, "foxing": 1})
+        kind = chance.weighted({"dust": 10, "few": 4, "blots": 2, "clear of ink": 8, "grain": 3, "real": 2, "foxing": 1})
         count = int(megapixels * chance.scale(15, 3000)) + 3
         if kind == "grain":
             layer = grain(chance, shape, 0.1)
@@ -100,7 +100,11 @@ def soil(chance, page, dpi, grime):
                 )
                 free = distance > dpi / 25.4 * chance.choice([0.3, 1, 1, 3])
             count = chance.randint(1, 14) if kind == "few" else min(count, 300) if kind != "dust" else count
-            layer = dust(chance, shape, dpi, count, free=free)
+            sizes = None
+            if kind == "blots":
+                count, sizes = chance.randint(1, 20), (chance.uniform(0.15, 0.6), chance.uniform(0.8, 1.8))
+                free = distance > dpi / 25.4 * chance.uniform(2, 6)
+            layer = dust(chance, shape, dpi, count, free=free, sizes=sizes)
         dark = np.maximum(dark, layer)
     if chance.odds(0.4):
         solid = cv2.blur(page, (5, 5)) < 0.6

@@ -36,7 +36,7 @@ def real_dirt(path):
     """Flag the small blobs of the thresholded scan that hold no true ink."""
     scan, truth = read_document(path)
     _, numbers, statistics, _ = cv2.connectedComponentsWithStats((~sauvola(scan)).view(np.uint8))
-    is_dirt = (statistics[:, cv2.CC_STAT_AREA] <= 200) & (
+    is_dirt = (statistics[:, cv2.CC_STAT_AREA] <= 80) & (
         np.bincount(numbers[truth], minlength=len(statistics)) == 0
     )
     is_dirt[0] = False

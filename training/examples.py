@@ -2,20 +2,22 @@
 
 from typing import NamedTuple
 
+import cv2
 import numba
 import numpy as np
 
 from training.chance import Chance
 from training.material import load
-from training.scenes import make_scenes
+from training.scenes import ART, make_scenes
 from unspeckle._clean.judge import gather_evidence, judge
 from unspeckle._clean.outlines import ANY_PEAK, depth_at, flip_of, new_tracing, trace
 from unspeckle._clean.renditions import render
+from unspeckle._clean.table import LARGEST_CANDIDATE
 from unspeckle._clean.views import INPUTS, NIGHT, look, measure
 from unspeckle._picture.checks import check_picture
 
-_FROM_A_SCENE = 130
-_HEAVIEST = 6.0
+_MOST_JUDGED, _FROM_A_SCENE = 2500, 75
+_HEAVIEST = 16.0
 
 
 class Examples(NamedTuple):
@@ -51,6 +53,13 @@ def _describe(evidence, rows):
     return inputs
 
 
+def _find_marks(ink):
+    """Flag the dots, commas and accents."""
+    _, numbers, statistics, _ = cv2.connectedComponentsWithStats(np.ascontiguousarray(ink).view(np.uint8))
+    areas = statistics[:, cv2.CC_STAT_AREA]
+    return ((areas >= 4) & (areas <= 250))[numbers].ravel()
+
+
 def label(scene):
     """Return the evidence on a scene, whether each candidate is dirt, and how much it matters."""
     renditions = render(check_picture(scene.picture))
@@ -71,42 +80,51 @@ def label(scene):
         )
         tones.setflags(write=False)
         spotless = rendition._replace(tones=tones)
-    held, there = _count_pixels(rendition, new_tracing(rendition, 1000), specks, *meant, spotless)
+    tracing = new_tracing(rendition, LARGEST_CANDIDATE)
+    held, there = _count_pixels(rendition, tracing, specks, *meant, spotless)
     is_dirt, matters = (held == 0) | (there == 0), np.ones(len(specks))
     contrast = specks["peak"].astype(int) - specks["ground"]
     if scene.kind == "document grey":
         # The truth does not say what in a grey scan's paper is worth repainting.
         natural = is_dirt & (there > 0)
-        is_dirt[natural & (contrast < 40)] = False
-        matters[natural] = 0.25
+        is_dirt[natural & (contrast < 48)] = False
+        matters[natural], matters[(held > 0) & (there > 0)] = 0.12, 2.5
     elif scene.kind == "document thresholded":
         # A scrap of a stroke's edge is a smaller loss than a dot, and the truth is loose about holes.
-        matters[~is_dirt & (specks["area"] < 4)] = 0.3
-        matters[specks["light"]] = 0.3
+        marks, _ = _count_pixels(rendition, tracing, specks, _find_marks(scene.meant_dark), meant[1], spotless)
+        matters = np.select([is_dirt, marks > 0, specks["area"] < 6], [2.2, 3, 0.25], 0.5)
+        matters[specks["light"]] = 0.25
     elif not rendition.two_toned and not rendition.of_opacity:
-        matters[is_dirt & (contrast < 40)] = 0.3
+        matters[is_dirt & (contrast < 32)] = 0.4
+    # What has the shape of a letter stays, even if it only shows through from the back.
+    area, side = specks["area"], np.maximum(specks["width"], specks["height"])
+    forks = specks["spans"] - specks["height"]
+    letter = ((side >= 8) & (forks >= 5)) | ((side >= 13) & (side**2 > 3 * area))
+    if scene.kind.startswith("document"):
+        letter |= area > 160
+    if not rendition.of_opacity:
+        matters[letter & is_dirt] *= 0.15
+        is_dirt &= ~letter
     # A page with thousands of one kind says little more than one with dozens.
-    small = specks["area"] < 120
-    for group, typical in (is_dirt, 60), (~is_dirt, 250):
-        matters[group] *= min(1, (typical / max((group & small).sum(), 1)) ** 0.55)
-    if is_dirt.sum() < 20:
-        matters[is_dirt] *= 1.5
+    for group, typical in (is_dirt, 80), (~is_dirt, 300):
+        matters[group] *= min(2.5, (typical / max((group & (area < 120)).sum(), 1)) ** 0.55)
+    # The larger a mark, the more its loss shows; and any change to a photograph or pixel art is a fault.
+    matters[~is_dirt] *= np.clip(area / 25, 1, 6)[~is_dirt] ** 0.7 * (3 if scene.kind in ART else 1)
     return evidence, is_dirt, matters
 
 
 def draw_examples(chance, scene, weights):
     """Draw mostly what the judge with these weights finds hard, and weigh the rest up to make good for that."""
     evidence, is_dirt, matters = label(scene)
+    kept = np.flatnonzero(chance.many.random(len(is_dirt)) * len(is_dirt) < _MOST_JUDGED)
+    is_dirt, matters = is_dirt[kept], matters[kept] * max(len(matters) / _MOST_JUDGED, 1)
+    evidence = evidence._replace(specks=evidence.specks[kept], oddness=evidence.oddness[kept])
     if weights:
-        hardness = np.abs(judge(evidence, weights)["probability"] - is_dirt) ** 0.5 + 0.03
+        hardness = np.abs(judge(evidence, weights)["probability"] - is_dirt) ** 0.5 + 0.02
     else:
         hardness = np.where(evidence.specks["area"] < 100, 0.6, 0.1)
-    share = 2 * hardness * matters**0.5
-    share = np.minimum(
-        share
-        * min(1, _FROM_A_SCENE * (1 + scene.kind.startswith("document")) / (np.minimum(share, 1).sum() + 1)),
-        1,
-    )
+    share = np.minimum(1.5 * hardness * matters**0.5, 1)
+    share *= min(1, _FROM_A_SCENE * (1 + scene.kind.startswith("document")) / (share.sum() + 1))
     rows = np.flatnonzero(chance.many.random(len(share)) < share)
     inputs = _describe(evidence, rows)
     if not evidence.page.rendition.two_toned and not evidence.page.rendition.of_opacity:

@@ -88,15 +88,15 @@ def technical_drawing(pen):
 def stipple(pen):
     """Shapes shaded with dots of one pen: a pebble, sand on a map, concrete in a section."""
     chance = pen.chance
-    radius, vary = pen.pt * chance.scale(0.2, 0.8), chance.choice([0, 0.1, 0.25])
+    radius, vary = pen.pt * chance.scale(0.2, 0.8), chance.choice([0, 0.1, 0.2, 0.35])
     for _ in range(chance.choice([1, 1, 2, 3])):
-        centre = (pen.place() + np.array([pen.width, pen.height])) / 3
-        reach = min(pen.width, pen.height) * chance.uniform(0.2, 0.5)
+        centre = (pen.place() + 2 * np.array([pen.width, pen.height])) / 5
+        reach = min(pen.width, pen.height) * chance.uniform(0.25, 0.5)
         edge = pen.outline(centre, reach, chance.choice([0, 0.15, 0.3]), chance.uniform(0.6, 1.2))
         pen.fill(edge, 255)
-        if chance.odds(0.92):
+        if chance.odds(0.95):
             pen.line(edge, pen.pt * chance.uniform(0.4, 1.5))
-        count = min(int(chance.scale(0.01, 0.25) * (reach / max(radius, 0.7)) ** 2), 5000)
+        count = min(int(chance.scale(0.02, 0.3) * (reach / max(radius, 0.7)) ** 2), 5000)
         points = chance.many.uniform(-1.5, 1.5, (count, 2))
         light = chance.many.normal(0, 0.5, 2)
         shade = chance.choice(
@@ -159,6 +159,37 @@ def engraving(pen):
         ) / 1.6
     rough = chance.field(tones.shape, pitch * chance.uniform(0.5, 1.5)) * chance.uniform(0.05, 0.5)
     pen.tones = np.where((tones > 128 + 100 * (cuts + rough)) | (tones > 250), 255, 0).astype(np.uint8)
+
+
+def ornament(pen):
+    """A woodcut or a black pattern: solid leaves, with flecks and veins cut into them."""
+    chance = pen.chance
+    cut = pen.pt * chance.scale(0.3, 1.2)
+    for _ in range(chance.randint(3, 60)):
+        centre, radius = (pen.place() + pen.place()) / 2, pen.pt * chance.scale(4, 30)
+        leaf = pen.outline(centre, radius, chance.uniform(0.1, 0.5), chance.scale(0.5, 1.5))
+        pen.fill(leaf)
+        pen.line(leaf, cut * chance.choice([0, 1, 1.5]), 255)
+        angle = chance.uniform(0, 3.2)
+        for offset in chance.many.normal(0, 0.4 * radius, (chance.randint(0, 12), 2)):
+            turn = angle + chance.gauss(0, 0.3)
+            reach = cut * chance.scale(1, 9) * np.array([np.cos(turn), np.sin(turn)])
+            side = np.array([-reach[1], reach[0]]) / np.hypot(*reach) * cut * chance.uniform(0.3, 0.9)
+            pen.fill(centre + offset + np.array([reach, side, -reach, -side]), 255)
+
+
+def faint_lines(pen):
+    """Pale rules, arcs and pencil strokes, which a threshold leaves as rows of crumbs."""
+    chance = pen.chance
+    for _ in range(chance.randint(2, 9)):
+        arc = pen.outline(pen.place(), pen.pt * chance.scale(6, 70))[: chance.randint(25, 90)]
+        x, y = pen.place()
+        points = chance.choice([arc, arc, pen.wander(150 * pen.pt, 0.1), [(0, y), (pen.width, y)], [(x, 0), (x, pen.height)]])
+        chance.choice([pen.line, pen.line, pen.broken_line])(points, pen.pt * chance.scale(0.25, 1))
+    cover = chance.field(pen.tones.shape, max(pen.pt * chance.scale(0.5, 2), 1.5))
+    pen.tones = ~(~pen.tones * (chance.uniform(0.4, 0.9) + 0.3 * cover).clip(0, 1)).astype(np.uint8)
+    for _ in range(chance.randint(0, 5)):
+        pen.write(*pen.place(), pen.prose.line(12))
 
 
 def screen(pen):
@@ -234,6 +265,30 @@ def terrain(pen):
             pen.size * chance.uniform(0.6, 1),
             angle=chance.odds(0.2) * chance.uniform(-60, 60),
         )
+
+
+def music(pen):
+    """Staves with dotted notes, staccato and broken slurs."""
+    chance = pen.chance
+    gap = pen.pt * chance.uniform(4, 7)
+    for top in np.arange(4 * gap, pen.height - 6 * gap, gap * chance.uniform(10, 14)):
+        for line in range(5):
+            pen.line([(0, top + line * gap), (pen.width, top + line * gap)], 0.12 * gap)
+        for x in np.arange(2 * gap, pen.width, gap * chance.uniform(2.5, 6)):
+            step, side = chance.randint(-2, 10), chance.choice([-1, 1])
+            head = np.array([x, top + step * gap / 2])
+            pen.fill(pen.outline(head, 0.62 * gap, squash=0.8))
+            pen.line([head - (0.58 * gap * side, 0), head - (0.58 * gap * side, -3.5 * gap * side)], 0.13 * gap)
+            space = head[1] - gap / 2 * (step % 2 == 0)
+            kind = chance.randrange(7)
+            if kind < 2:
+                pen.dot(x + 1.2 * gap * kind, space - side * gap * (1 - kind) * 2, 0.2 * gap)
+            elif kind == 2:
+                along = np.linspace(0, 1, 20)
+                arc = head + gap * np.array([chance.uniform(3, 6) * along, -side * (1 + np.sin(np.pi * along))]).T
+                pen.broken_line(arc, 0.14 * gap, longest=4)
+            elif kind == 3:
+                pen.write(x, top - 1.5 * gap, chance.choice(["(+)", "tr.", "3", "p", "rit. . . ."]), 1.8 * gap)
 
 
 def dot_pattern(pen):

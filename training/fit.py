@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-_BATCH = 256
+_BATCH = 512
 
 
 def fit(quick, careful, examples, *, epochs, rate, seed):
@@ -18,17 +18,19 @@ def fit(quick, careful, examples, *, epochs, rate, seed):
     )
     batches = torch.from_numpy(order).reshape(-1, _BATCH)
     optimiser = torch.optim.AdamW(
-        [*quick.parameters(), *careful.parameters()], rate, weight_decay=0.03, fused=True
+        [*quick.parameters(), *careful.parameters()], rate, weight_decay=0.1, fused=True
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, rate, len(batches), pct_start=0.08, final_div_factor=100
     )
     running = np.zeros(2)
     for step, rows in enumerate(batches, 1):
-        batch, truth = inputs[rows].float(), is_dirt[rows].float()
-        losses = [
-            binary_cross_entropy_with_logits(net(batch), truth, shares[rows]) for net in (quick, careful)
-        ]
+        batch, truth = inputs.index_select(0, rows), is_dirt[rows].float()
+        verdicts = careful(batch)
+        # The quick network also learns from the careful one, which is steadier than the truth.
+        lessons = (truth + verdicts.detach().sigmoid()) / 2
+        pairs = (quick(batch), lessons), (verdicts, truth)
+        losses = [binary_cross_entropy_with_logits(*pair, shares[rows]) for pair in pairs]
         optimiser.zero_grad()
         sum(losses).backward()
         torch.nn.utils.clip_grad_norm_(careful.parameters(), 1.0, foreach=True)

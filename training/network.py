@@ -9,12 +9,14 @@ from unspeckle._clean.views import INPUTS, MEASURES, SIDE, VIEW_LENGTH, VIEWS
 
 # Inputs are whole numbers, of which this one stands for 1.
 _INPUT_ONE = 64
+# The wide views are much the same for all specks of a page. Left free, they learn the pages by heart.
+_VIEW_WIDTHS, _DROPOUT = (64, 64, 48, 32), (0, 0, 0.1, 0.25)
 
 
 class Quick(nn.Module):
     def __init__(self):
         super().__init__()
-        self.layers = nn.ModuleList([nn.Linear(MEASURES, 64), nn.Linear(64, 32), nn.Linear(32, 1)])
+        self.layers = nn.ModuleList([nn.Linear(MEASURES, 96), nn.Linear(96, 32), nn.Linear(32, 1)])
 
     def forward(self, inputs):
         values = inputs[:, :MEASURES] / _INPUT_ONE
@@ -31,39 +33,32 @@ class Quick(nn.Module):
 
 
 class Careful(nn.Module):
-    """Two convolutions on each view, a layer on the measures, and three layers on all of that."""
+    """A convolution and a layer on each view, a layer on the measures, and three layers on all of that."""
 
     def __init__(self):
         super().__init__()
-        self.fine = nn.ModuleList(nn.Conv2d(2, 16, 4, 2) for _ in range(VIEWS))
-        self.coarse = nn.ModuleList(nn.Conv2d(16, 32, 3, 2) for _ in range(VIEWS))
-        self.measures = nn.Linear(MEASURES, 96)
-        self.layers = nn.ModuleList([nn.Linear(VIEWS * 9 * 32 + 96, 96), nn.Linear(96, 48), nn.Linear(48, 1)])
+        self.patches = nn.ModuleList(nn.Conv2d(2, 16, 4, 3) for _ in range(VIEWS))
+        self.views = nn.ModuleList(nn.Linear(5 * 5 * 16, width) for width in _VIEW_WIDTHS)
+        self.measures = nn.Linear(MEASURES, 128)
+        self.layers = nn.ModuleList([nn.Linear(sum(_VIEW_WIDTHS) + 128, 128), nn.Linear(128, 64), nn.Linear(64, 1)])
 
     def forward(self, inputs):
-        inputs = inputs / _INPUT_ONE
-        views = inputs[:, MEASURES:].reshape(-1, VIEWS, SIDE, SIDE, 2)
-        parts = [
-            coarse(fine(views[:, view].contiguous().permute(0, 3, 1, 2)).relu())
-            .relu()
-            .permute(0, 2, 3, 1)
-            .flatten(1)
-            for view, (fine, coarse) in enumerate(zip(self.fine, self.coarse, strict=True))
-        ]
-        values = torch.cat([*parts, self.measures(inputs[:, :MEASURES]).relu()], 1)
+        views, parts = inputs[:, MEASURES:].reshape(-1, VIEWS, SIDE, SIDE, 2), []
+        for view, (patches, layer) in enumerate(zip(self.patches, self.views, strict=True)):
+            cells = (views[:, view] / _INPUT_ONE).permute(0, 3, 1, 2)
+            part = layer(patches(cells).relu().permute(0, 2, 3, 1).flatten(1)).relu()
+            parts.append(nn.functional.dropout(part, _DROPOUT[view], self.training))
+        values = torch.cat([*parts, self.measures(inputs[:, :MEASURES] / _INPUT_ONE).relu()], 1)
         for layer in self.layers[:-1]:
             values = layer(values).relu()
         return self.layers[-1](values)[:, 0]
 
     def export(self):
         program, gain = _Program(), VALUE_ONE / _INPUT_ONE
-        maps = [
-            program.convolve(fine, MEASURES + view * VIEW_LENGTH, SIDE, gain)
-            for view, fine in enumerate(self.fine)
-        ]
+        maps = [program.convolve(layer, MEASURES + view * VIEW_LENGTH, gain) for view, layer in enumerate(self.patches)]
         first = program.end
-        for coarse, (start, side) in zip(self.coarse, maps, strict=True):
-            program.convolve(coarse, start, side)
+        for layer, start in zip(self.views, maps, strict=True):
+            program.dense(layer, start)
         program.dense(self.measures, 0, gain)
         for layer in self.layers:
             first = program.dense(layer, first)
@@ -84,12 +79,12 @@ class _Program:
             weights, biases = signs[:, None] * weights, signs * biases
         return self._add(weights, biases, [first], 0, 1)
 
-    def convolve(self, layer, first, side, gain=1):
+    def convolve(self, layer, first, gain):
         weights = layer.weight.detach().permute(0, 2, 3, 1).flatten(1).numpy() * gain
         channels, size = layer.in_channels, layer.kernel_size[0]
-        corners = range(0, side - size + 1, layer.stride[0])
-        places = [first + (y * side + x) * channels for y in corners for x in corners]
-        return self._add(weights, layer.bias.detach().numpy(), places, side * channels, size), len(corners)
+        corners = range(0, SIDE - size + 1, layer.stride[0])
+        places = [first + (y * SIDE + x) * channels for y in corners for x in corners]
+        return self._add(weights, layer.bias.detach().numpy(), places, SIDE * channels, size)
 
     def _add(self, weights, biases, places, stride, rows):
         start, length = self.end, weights.shape[1]

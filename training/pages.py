@@ -8,26 +8,29 @@ from training.pen import Pen
 
 TEXT = {
     writing.paragraph: 24,
-    writing.mixed_sizes: 9,
+    writing.mixed_sizes: 11,
     writing.form: 8,
-    writing.leaders: 6,
+    writing.leaders: 8,
     writing.table: 6,
     writing.bullets: 2,
     writing.few_words: 4,
     writing.formulae: 2,
     writing.dot_matrix: 3,
     writing.handwriting: 5,
-    writing.rubber_stamp: 2,
+    writing.rubber_stamp: 3,
 }
 FIGURES = {
-    figures.chart: 7,
+    figures.chart: 9,
     figures.technical_drawing: 5,
-    figures.stipple: 4,
+    figures.stipple: 9,
     figures.cartoon: 3,
     figures.engraving: 3,
-    figures.screen: 5,
+    figures.ornament: 2,
+    figures.faint_lines: 3,
+    figures.screen: 4,
     figures.shaded_bars: 3,
-    figures.terrain: 3,
+    figures.terrain: 4,
+    figures.music: 2,
     figures.dot_pattern: 1.5,
     pictures.photograph_block: 1,
     pictures.drawing_block: 3,
@@ -47,7 +50,7 @@ def make_page(chance, material, width, height, dpi):
         kinds = {**kinds, **HELD_OUT, pictures.drawing_block: 0}
     elif chance.odds(0.025):
         return page
-    left, top, right, bottom = (chance.choice([0.02, chance.uniform(0.03, 0.2)]) for _ in range(4))
+    left, top, right, bottom = (chance.choice([0.02, *[chance.uniform(0.03, 0.22)] * 2]) for _ in range(4))
     boxes = [
         (
             int(left * width),
@@ -56,13 +59,17 @@ def make_page(chance, material, width, height, dpi):
             int((1 - top - bottom) * height),
         )
     ]
-    for _ in range(chance.choice([0, 0, 0, 1, 1, 2, 3])):
+    for _ in range(chance.choice([0, 0, 0, 0, 1, 1, 2, 3])):
         boxes += _split(chance, boxes.pop(0), int(pt * chance.scale(2, 20)))
     for x, y, across, down in boxes:
         if min(across, down) > 40:
             pen = Pen(chance, material, across, down, pt)
             chance.weighted(kinds)(pen)
             page[y : y + down, x : x + across] = _finish(chance, pen)
+    if chance.odds(0.45) and bottom * height > 16 * pt:
+        pen = Pen(chance, material, width, int(bottom * height), pt)
+        writing.folio(pen)
+        page[-pen.height :] &= pen.tones
     return page
 
 
@@ -78,6 +85,8 @@ def _split(chance, box, gap):
 def _finish(chance, pen):
     """Now and then a block is pale, worn, wavering, on a tint or reversed."""
     tones = np.ascontiguousarray(pen.tones)
+    if chance.odds(0.1) and pen.pt > 3:
+        tones = cv2.erode(tones, np.ones((round(pen.pt * chance.uniform(0.15, 0.4)) + 1,) * 2, np.uint8))
     if chance.odds(0.07):
         y, x = np.indices(tones.shape, np.float32)
         shifts = (chance.field(tones.shape, pen.pt * 6) * np.float32(pen.pt * 0.5) for _ in range(2))

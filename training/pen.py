@@ -91,10 +91,10 @@ class Pen:
         turns = self.chance.uniform(0, 7) + np.cumsum(self.chance.many.normal(0, bend, 60))
         return self.place() + np.cumsum(np.array([np.cos(turns), np.sin(turns)]).T * length / 60, axis=0)
 
-    def broken_line(self, points, width):
+    def broken_line(self, points, width, longest=25):
         """Dotted, dashed or dash-dot."""
         chance, points, width = self.chance, np.asarray(points, float), max(width, 1)
-        gap, dash = width * chance.scale(1.8, 8), width * chance.scale(2, 25)
+        gap, dash = width * chance.scale(1.8, min(longest, 8)), width * chance.scale(1.5, longest)
         pattern = chance.choice([[0], [0], [dash], [width], [dash, 0], [dash, width], [dash, 0, 0]])
         along = np.append(0, np.cumsum(np.hypot(*np.diff(points, axis=0).T)))
         position = 0

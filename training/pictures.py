@@ -83,6 +83,20 @@ def dithered(tones, chance, *, ordered):
     return np.uint8(255) * (tones > limits[: len(tones), : tones.shape[1]])
 
 
+def scanned_halftone(chance, tones):
+    """A screen about as fine as the scanner's pixels, which the threshold breaks into ragged dots."""
+    zoom = min(chance.uniform(1, 3), 1300 / max(tones.shape))
+    tones = resized(cv2.equalizeHist(tones), zoom * tones.shape[1], zoom * len(tones)) / np.float32(255)
+    y, x = np.indices(tones.shape, np.float32, sparse=True)
+    pitch, angle = chance.scale(1.8, 5), chance.choice([0.785, chance.random()]) + chance.gauss(0, 0.02)
+    along, across = (np.float32(6.283 / pitch * turn(angle)) for turn in (np.cos, np.sin))
+    spots = np.cos(x * along + y * across) + np.cos(y * along - x * across)
+    low, high = chance.uniform(-1.3, -0.5), chance.uniform(0.4, 1.6)
+    grain = chance.uniform(0.05, 0.35) * chance.noise(tones.shape, chance.uniform(0, 0.7))
+    page = np.uint8(255) * (low + (high - low) * tones ** chance.scale(0.5, 2) + chance.uniform(0.15, 0.5) * spots + grain > 0)
+    return np.pad(page, chance.choice([0, 60]), constant_values=255)
+
+
 def photograph_block(pen):
     pen.tones = resized(photograph(pen.chance, pen.material), pen.width, pen.height)
 
@@ -110,22 +124,22 @@ def manual_page(chance, material, width, height, pt):
 
 def pixel_art(chance, material):
     """Sprites on a plain ground or on tiles, or a town with lit windows; at 1 to 4 pixels to the dot."""
-    width, height = (int(chance.scale(24, 320)) for _ in range(2))
+    width, height = (int(chance.scale(20, 300)) for _ in range(2))
     scene = Image.new(
         "RGBA", (width, height), (*chance.choice([[255] * 3, [chance.randrange(256)] * 3]), 255)
     )
-    if chance.odds(0.25):
-        tones, tone = np.array(scene.convert("L")), chance.randrange(256)
-        for _ in range(width // 5):
+    if chance.odds(0.35):
+        tones, tone, wall = np.array(scene.convert("L")), chance.randrange(256), chance.choice([0, 40, 200])
+        for _ in range(chance.randint(2, width // 4)):
             x, top, across, step = (
                 chance.randrange(width),
                 chance.randrange(height),
                 chance.randint(4, 14),
                 chance.randint(2, 4),
             )
-            tones[top:, x : x + across] = chance.randrange(256)
+            tones[top:, x : x + across] = chance.choice([wall, wall, chance.randrange(256)])
             windows = tones[top + 1 :: step, x + 1 : x + across - 1 : step]
-            windows[chance.many.random(windows.shape) < chance.uniform(0.2, 1.2)] = tone
+            windows[chance.many.random(windows.shape) < chance.scale(0.08, 1.3)] = tone
         scene = Image.fromarray(tones).convert("RGBA")
     else:
         for _ in range(chance.randint(1, 1 + width * height // 1500)):

@@ -51,11 +51,14 @@ class Scanner:
         self.threshold = chance.choice([127.5, 127.5, chance.uniform(90, 170)])
         if perfect:
             self.quality = chance.randint(40, 95) * (not bilevel and chance.odds(0.15))
+            if chance.odds(0.3) and not bilevel:
+                self.paper = self.paper * chance.uniform(0.6, 1)
+                self.sharpen, self.radius = chance.choice([0, *[chance.uniform(0.5, 3)] * 3]), chance.uniform(0.8, 2.5)
             return
         self.blur = chance.choice(
             [0, chance.uniform(0.3, 0.8), chance.uniform(0.3, 0.8), chance.uniform(0.6, 1.4)]
         )
-        self.paper = chance.choice([chance.uniform(215, 270), chance.uniform(150, 250)])
+        self.paper = chance.choice([chance.uniform(215, 270), chance.uniform(140, 250)])
         self.ink = chance.uniform(0, 0.3 if chance.odds(0.85) else 0.65) * self.paper
         self.threshold = self.ink + (self.paper - self.ink) * chance.triangular(0.3, 0.75, 0.52)
         deviation = chance.scale(4, 24) if bilevel else chance.choice([0, *[chance.scale(1, 10)] * 6])
@@ -68,7 +71,7 @@ class Scanner:
         if chance.odds(0.12) and not bilevel:
             verso = cv2.GaussianBlur(page[:, ::-1], (0, 0), chance.uniform(1, 2.5))
             self.light = self.light * (1 - chance.uniform(0.04, 0.18) * (1 - verso))
-        self.sharpen, self.radius = chance.odds(0.2) * chance.uniform(0.5, 2.2), chance.uniform(0.8, 2.5)
+        self.sharpen, self.radius = chance.odds(0.25) * chance.uniform(0.5, 3), chance.uniform(0.8, 2.5)
         self.quality = chance.randint(35, 95) * chance.odds(0.15 if bilevel else 0.5)
         self.window = chance.choice([15, 25, 25, 51]) * (chance.odds(0.2) and page.mean() > 0.8)
 

@@ -13,6 +13,10 @@ from training.pen import Pen
 from training.scanner import Scanner, compress, resample, sauvola
 
 
+# Kinds of picture that never have dirt, with their shares.
+ART = {"photograph": 8, "halftone": 3, "pixel art": 7, "dithered": 2.5, "sky": 1.5}
+
+
 class Scene(NamedTuple):
     kind: str
     picture: np.ndarray
@@ -26,14 +30,14 @@ class Scene(NamedTuple):
 
 
 def make_scenes(chance, material, data):
-    makers = {_scans: 46, _digital_pages: 18, _documents: 16, _art: 14, _cut_outs: 6}
+    makers = {_scans: 36, _digital_pages: 25, _documents: 20, _art: 14, _cut_outs: 5}
     return chance.weighted(makers)(chance, material, data)
 
 
 def _soiled(chance, data, page, dpi, scanner, kind):
     """Scan a page, mostly with dirt on it."""
     spotless = picture = scanner.scan(page)
-    if chance.odds(0.66):
+    if chance.odds(0.62):
         dark, light = dirt.soil(
             chance, page, dpi, lambda chance: real_dirt(chance.choice(list_documents(data)))
         )
@@ -74,23 +78,47 @@ def _digital_pages(chance, material, data):
         )
 
 
-def _documents(chance, material, data):
+def _draw_document(chance, data):
+    """Return part of a real scan and its ink, at a new size and slant."""
     paths = list_documents(data)
     collections = [path.name.split("-")[0] for path in paths]
     # Each collection gets its turn, and the contests, which are the most varied, get more.
-    shares = [(2.5 if "dibco" in name else 1) / collections.count(name) ** 0.7 for name in collections]
-    for path in chance.choices(paths, shares, k=4):
-        scan, truth = read_document(path)
-        both = pictures.crop(chance, np.dstack([scan, np.uint8(255) * truth]), 1400, 1100)
-        zoom = chance.choice([1, chance.scale(0.6, 1.5)])
-        both = (
-            pictures.resized(both, both.shape[1] * zoom * chance.uniform(0.9, 1.1), len(both) * zoom)
-            if zoom != 1
-            else both
-        )
-        both = both[:, :: chance.choice([1, 1, -1])]
-        scan, truth = np.ascontiguousarray(both[..., 0]), both[..., 1] > 127
-        kind = chance.weighted({"thresholded": 13, "truth": 3, "grey": 4})
+    shares = [(3 if "dibco" in name else 1) / collections.count(name) ** 0.7 for name in collections]
+    scan, truth = read_document(chance.choices(paths, shares)[0])
+    both = pictures.crop(chance, np.dstack([scan, np.uint8(255) * truth]), 1400, 1100)
+    if chance.odds(0.8):
+        zoom = chance.scale(0.6, 1.6) * chance.many.uniform(0.9, 1.1, 2)
+        warp = np.array([[zoom[0], chance.gauss(0, 0.1), 0], [chance.gauss(0, 0.02), zoom[1], 0]])
+        size = np.minimum(zoom * both.shape[1::-1], (1400, 1100)).astype(int)
+        both = cv2.warpAffine(both, warp, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    both = both[:, :: chance.choice([1, 1, -1])]
+    return np.ascontiguousarray(both[..., 0]), both[..., 1] > 127
+
+
+def _overprinted(chance, material, data, scan, truth):
+    """Put other writing on a real sheet. Its own ink goes, or stays faintly, as if it showed through."""
+    paper = cv2.medianBlur(scan[::2, ::2], 21).repeat(2, 0).repeat(2, 1)[: len(scan), : scan.shape[1]]
+    inked = cv2.dilate(truth.view(np.uint8), np.ones((7, 7), np.uint8)) > 0
+    sheet = np.where(inked, paper + (scan - paper.astype(np.float32)) * chance.choice([0, chance.uniform(0.15, 0.5)]), scan)
+    if chance.odds(0.5):
+        other, ink = _draw_document(chance, data)
+        tones = np.where(cv2.dilate(ink.view(np.uint8), np.ones((5, 5), np.uint8)), other / np.float32(np.median(other) + 1), 1)
+    else:
+        pen = Pen(chance, material, scan.shape[1], len(scan), chance.uniform(3, 6))
+        chance.choice([writing.paragraph] * 4 + [writing.handwriting, writing.table, writing.leaders])(pen)
+        ink = pen.tones < 128
+        fading = (0.7 + chance.uniform(0.03, 0.15) * chance.field(scan.shape, chance.scale(3, 40))).clip(0, 1)
+        tones = 1 - cv2.GaussianBlur(~pen.tones / np.float32(255), (0, 0), chance.uniform(0.5, 1.2)) * fading
+    common = np.s_[: min(len(scan), len(ink)), : min(scan.shape[1], ink.shape[1])]
+    return cv2.convertScaleAbs(sheet[:, ::-1][common] * tones[common]), ink[common]
+
+
+def _documents(chance, material, data):
+    for _ in range(4):
+        scan, truth = _draw_document(chance, data)
+        if chance.odds(0.25):
+            scan, truth = _overprinted(chance, material, data, scan, truth)
+        kind = chance.weighted({"thresholded": 14, "truth": 2.5, "grey": 4})
         if kind == "thresholded":
             scan = cv2.convertScaleAbs(scan + chance.choice([0, 0, 0, 4]) * chance.noise(scan.shape, 0.5))
             window, k = chance.choice([(25, 0.2), (chance.randrange(15, 61, 2), chance.uniform(0.08, 0.3))])
@@ -119,8 +147,8 @@ def _documents(chance, material, data):
                 chance,
                 scan.shape,
                 300,
-                int(chance.scale(10, 400)) * chance.odds(0.7),
-                free=distance > chance.choice([0, 8]),
+                int(chance.scale(20, 400)) * chance.odds(0.7),
+                free=distance > chance.choice([0, 8, 8]),
                 sizes=(0.12, 0.4),
             )
             dust = cv2.GaussianBlur(dust, (0, 0), chance.uniform(0.2, 0.8)) * chance.uniform(0.6, 1)
@@ -131,7 +159,7 @@ def _documents(chance, material, data):
 
 def _art(chance, material, data):
     for _ in range(5):
-        kind = chance.weighted({"photograph": 8, "pixel art": 5, "drawing": 5, "dithered": 2, "sky": 1.5})
+        kind = chance.weighted({**ART, "drawing": 5})
         if kind == "pixel art":
             tones = pictures.pixel_art(chance, material)
         elif kind == "sky":
@@ -143,7 +171,9 @@ def _art(chance, material, data):
         if kind == "dithered":
             colours = Image.fromarray(tones).convert("RGB").quantize(chance.choice([2, 3, 4, 8]))
             tones = np.asarray(Image.fromarray(tones).convert("RGB").quantize(palette=colours).convert("L"))
-        if kind == "drawing":
+        if kind == "halftone":
+            tones = pictures.scanned_halftone(chance, tones)
+        if kind == "drawing" and max(tones.shape) > 350:
             page = tones / np.float32(255)
             scanner = Scanner(chance, page, perfect=chance.odds(0.7), bilevel=chance.odds(0.25))
             yield _soiled(chance, data, page, 150, scanner, kind)

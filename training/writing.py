@@ -43,7 +43,7 @@ def form(pen):
 
 def leaders(pen):
     chance = pen.chance
-    step, aligned = chance.scale(0.25, 4.5) * pen.size, chance.odds(0.7)
+    step, aligned = chance.scale(0.25, 6) * pen.size, chance.odds(0.7)
     dot, _ = pen.lettering(chance.choice(["."] * 9 + ["-", "..", ". ."]))
     right = pen.width * chance.uniform(0.6, 1)
     for row, y in enumerate(pen.baselines(chance.uniform(1.15, 2.4)), chance.randrange(20)):
@@ -86,9 +86,21 @@ def bullets(pen):
         pen.write(pen.size / 2 + indent, y, pen.prose.line(chance.uniform(5, 45)))
 
 
+def folio(pen):
+    """A page number, alone or between dashes or dots."""
+    chance = pen.chance
+    pen.restyle("accented")
+    figure = chance.choice([str(chance.randrange(10)), str(chance.randrange(300)), "i", "ii", "vii"])
+    sign, gap = chance.choice(["", "", "", "-", "-", "·", "·", ".", "—"]), " " * chance.randint(1, 2)
+    text = f"{sign}{gap}{figure}{gap}{sign}" if sign else figure + chance.choice(["", "."])
+    pen.write(pen.width * chance.uniform(0.1, 0.8), chance.uniform(min(pen.size, pen.height), pen.height - pen.size / 3), text)
+
+
 def few_words(pen):
     """A dedication, a page number, a row of dots between sections."""
     chance = pen.chance
+    if chance.odds(0.5):
+        folio(pen)
     for _ in range(chance.randint(1, 3)):
         dots = (" " * chance.randint(1, 5)).join("." * chance.randint(3, 5))
         digit = str(chance.randrange(30))
@@ -153,8 +165,8 @@ def handwriting(pen):
     """Looping strokes, with dots and dashes set loosely above and below them."""
     chance = pen.chance
     pen.size = height = pen.pt * chance.uniform(5, 14)
-    width, slant, lift = pen.pt * chance.scale(0.35, 1.6), chance.uniform(-0.1, 0.7), chance.uniform(1.4, 2.8)
-    loose, dotted, bold = chance.uniform(0.03, 0.35), chance.uniform(0.1, 0.4), chance.uniform(0.5, 1.1)
+    width, slant, lift = pen.pt * chance.scale(0.35, 1.6), chance.uniform(-0.1, 0.7), chance.uniform(1.3, 3.2)
+    loose, dotted, bold = chance.uniform(0.03, 0.35), chance.uniform(0.1, 0.4), chance.uniform(0.5, 1.3)
     for y in pen.baselines(chance.uniform(2.8, 5.5)) + 2 * height:
         x = chance.uniform(0, 2) * height
         while x < pen.width - 3 * height:

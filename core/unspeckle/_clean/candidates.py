@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unspeckle._clean.batches import collect
-from unspeckle._clean.outlines import ANY_PEAK, Tracing, depth_at, flip_of, new_tracing, trace
+from unspeckle._clean.outlines import ANY_PEAK, Tracing, depth_at, flip_of, is_outdone, new_tracing, trace
 from unspeckle._clean.renditions import Rendition
 from unspeckle._clean.table import LARGEST_CANDIDATE, SPECK
 from unspeckle._compiled.bits import bytes_at_least
@@ -201,6 +201,9 @@ def _grow(
     seed, flip = y * rendition.width + x, flip_of(speck["light"])
     peak = depth_at(rendition, seed, flip)
     if peak < needed or (exact and x > 0 and depth_at(rendition, seed - 1, flip) >= peak):
+        return 0
+    soft = not rendition.two_toned and not rendition.of_opacity
+    if exact and soft and is_outdone(rendition, x, y, flip, peak - needed // 2, peak):
         return 0
     ground = 0 if rendition.two_toned else _find_ground(rendition, x, y, flip, needed, reach, exact)
     level = (peak + ground + 1) // 2

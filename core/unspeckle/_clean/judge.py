@@ -19,7 +19,7 @@ from unspeckle._compiled.threads import in_halves
 from unspeckle.arrays import Array
 
 # The quick network's word is final outside these logs of the odds.
-SURELY_A_MARK, SURELY_DIRT = -3.0, 6.5
+SURELY_A_MARK, SURELY_DIRT = -2.0, 3.8
 # A candidate takes about as long as scanning this many bytes.
 _CANDIDATE_WORK = 5000
 _BATCH = 256

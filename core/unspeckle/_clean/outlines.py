@@ -16,6 +16,7 @@ from unspeckle.arrays import Array
 
 # As a peak, it lets a blob be traced from any of its pixels.
 ANY_PEAK = 256
+_GLANCE = 3
 
 
 class Tracing(NamedTuple):
@@ -66,6 +67,26 @@ def _span_start(rendition: Rendition, pixel: int, row: int, flip: int, level: in
             return first + 64 - leading_zeros(outside)
         pixel = first
     return row
+
+
+@inline
+def is_outdone(rendition: Rendition, x: int, y: int, flip: int, level: int, peak: int) -> bool:
+    """A quick look at a few rows, for a reason why `trace` would give up at this level or any lower."""
+    width = rendition.width
+    if not (32 <= x < width - 32 and _GLANCE <= y < rendition.height - _GLANCE):
+        return False
+    first = y * width + x - 32
+    inside = _reaching(rendition, first, flip, level)
+    span = lowest_bits(32 + trailing_zeros(~inside >> 32)) & ~lowest_bits(32 - leading_zeros(~inside << 32))
+    above = below = span
+    rivals = span & _reaching(rendition, first, flip, peak + 1) if peak < 255 else 0
+    for rise in range(1, _GLANCE + 1):
+        above = (above | above << 1 | above >> 1) & _reaching(rendition, first - rise * width, flip, level)
+        rivals |= above & _reaching(rendition, first - rise * width, flip, peak)
+        if peak < 255:
+            below = (below | below << 1 | below >> 1) & _reaching(rendition, first + rise * width, flip, level)
+            rivals |= below & _reaching(rendition, first + rise * width, flip, peak + 1)
+    return rivals != 0
 
 
 @subroutine

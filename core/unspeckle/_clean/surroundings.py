@@ -1,6 +1,7 @@
 """What a page holds around its candidates, summed once into grids that all views read.
 
-A candidate has a *scale* from 0 to 3 by its area, and is looked at in cells of 2**scale pixels and multiples.
+A candidate's *size* is the power of 2 of its area. That gives it a *scale* from 0 to 3: it is looked at in cells
+of 2**scale pixels, and multiples of that.
 """
 
 from typing import Any, NamedTuple
@@ -14,14 +15,22 @@ from unspeckle._compiled.jit import inline, kernel
 from unspeckle._compiled.threads import in_halves
 from unspeckle.arrays import Array
 
-_SCALES = 4
+SIZES = 10
 # Grid n, up to this one, holds 256 times the mean tone of cells of 2**n pixels. Grid 0 is the rendition.
 _COARSEST = 7
-# The others count candidates of one side and scale, in cells whose sides are these powers of 2 in the scale.
-NEAR, FAR, ROWS, COLUMNS = range(4)
-_COUNTING_CELLS = (2, 2), (4, 4), (6, 1), (1, 7)
-# The census counts candidates by the power of 2 of their area, in tiles, and sums those within its reach.
-CENSUS_SHIFT, _CENSUS_REACH, SIZES = 7, 4, 10
+# The others count the candidates of one side and of about one size. Their cells' sides are these powers of 2
+# in the scale, but no more than that many pixels.
+NEAR, FAR, FARTHEST, ROWS, COLUMNS, LONG_ROWS, LONG_COLUMNS = range(7)
+_COUNTING_CELLS = (2, 2, 7), (4, 4, 7), (6, 6, 6), (6, 1, 9), (1, 6, 9), (8, 1, 9), (1, 8, 9)
+# The census counts candidates by their size, in tiles, and sums those within its reach.
+CENSUS_SHIFT, _CENSUS_REACH = 7, 4
+
+
+_SCALE_OF_SIZE = np.array([0, 0, 0, 1, 1, 2, 2, 3, 3, 3])
+_SHIFTS = np.array(
+    [(n, n) for n in range(_COARSEST + 1)]
+    + [(min(x + scale, most), min(y + scale, most)) for scale in _SCALE_OF_SIZE for x, y, most in _COUNTING_CELLS * 2]
+)
 
 
 class Surroundings(NamedTuple):
@@ -34,10 +43,8 @@ class Surroundings(NamedTuple):
 
 
 def survey_page(rendition: Rendition, specks: Array) -> Surroundings:
-    shifts = [(n, n) for n in range(_COARSEST + 1)]
-    shifts += [(x + scale, y + scale) for scale in range(_SCALES) for x, y in _COUNTING_CELLS * 2]
-    layout = np.zeros((len(shifts), 5), np.int64)
-    layout[:, 3:] = shifts
+    layout = np.zeros((len(_SHIFTS), 5), np.int64)
+    layout[:, 3:] = _SHIFTS
     layout[1:, 1:3] = ((np.array([rendition.width, rendition.height]) - 1) >> layout[1:, 3:]) + 1
     ends = np.cumsum(layout[:, 1] * layout[:, 2])
     layout[1:, 0] = ends[:-1]
@@ -68,7 +75,7 @@ def size_of(speck: Any) -> int:
 
 @inline
 def scale_of(size: int) -> int:
-    return min(max((size - 1) >> 1, 0), _SCALES - 1)
+    return wide(_SCALE_OF_SIZE[at(size)])
 
 
 @inline
@@ -83,8 +90,8 @@ def doubled_centre(speck: Any) -> tuple[int, int]:
 
 
 @inline
-def counting_grid(speck: Any, scale: int, kind: int) -> int:
-    return _COARSEST + 1 + (2 * scale + wide(speck["light"])) * len(_COUNTING_CELLS) + kind
+def counting_grid(speck: Any, size: int, kind: int) -> int:
+    return _COARSEST + 1 + (2 * size + wide(speck["light"])) * len(_COUNTING_CELLS) + kind
 
 
 @inline
@@ -160,9 +167,10 @@ def _count(page: Surroundings, specks: Array) -> None:
         x, y = doubled_centre(speck)
         tile = page.census[at(y >> (CENSUS_SHIFT + 1)), at(x >> (CENSUS_SHIFT + 1)), at(speck["light"])]
         tile[at(_is_alone(page, speck, scale_of(size))), at(size)] += weight
-        # It counts at the next scale too, so that blobs on either side of a boundary see each other.
-        for scale in range(scale_of(size - 1), scale_of(size + 1) + 1):
+        # It counts half as much for the sizes next to its own.
+        for alike in range(max(size - 1, 0), min(size + 2, SIZES)):
+            share = weight if alike != size else 2 * weight
             for kind in range(len(_COUNTING_CELLS)):
-                grid = at(counting_grid(speck, scale, kind))
+                grid = at(counting_grid(speck, alike, kind))
                 column, row = x >> (page.layout[grid, 3] + 1), y >> (page.layout[grid, 4] + 1)
-                page.cells[at(page.layout[grid, 0] + row * page.layout[grid, 1] + column)] += weight
+                page.cells[at(page.layout[grid, 0] + row * page.layout[grid, 1] + column)] += share

@@ -1,4 +1,4 @@
-"""What the judge is shown of a candidate: a list of measures, and three views that reach ever further.
+"""What the judge is shown of a candidate: a list of measures, and four views that reach ever further.
 
 All are whole numbers from -127 to 127, and the same for a picture and its negative, `night` aside.
 A view is SIDE x SIDE cells with two values each:
@@ -7,6 +7,7 @@ A view is SIDE x SIDE cells with two values each:
     close    1 and 2                         depth, depth
     middle   4                               depth, blobs like this one
     wide     16                              depth, blobs like this one
+    widest   64 pixels at any scale          depth, blobs like this one
 
 Depth is measured from the candidate's ground, as a share of its contrast. Beyond the picture lies ground.
 """
@@ -20,6 +21,9 @@ from unspeckle._clean.surroundings import (
     CENSUS_SHIFT,
     COLUMNS,
     FAR,
+    FARTHEST,
+    LONG_COLUMNS,
+    LONG_ROWS,
     NEAR,
     ROWS,
     SIZES,
@@ -37,7 +41,7 @@ from unspeckle._compiled.instructions import at, leading_zeros, wide
 from unspeckle._compiled.jit import inline, subroutine
 from unspeckle.arrays import Array
 
-MEASURES, VIEWS, SIDE = 96, 3, 16
+MEASURES, VIEWS, SIDE = 112, 4, 16
 VIEW_LENGTH = 2 * SIDE * SIDE
 INPUTS = MEASURES + VIEWS * VIEW_LENGTH
 # The measure that says "light on a dark ground of many tones", where a speck may be a star.
@@ -100,7 +104,7 @@ def _copy_pixels(page: Surroundings, speck: Any, zero: int, gain: int, out: Arra
 @inline
 def _counting_gain(speck: Any) -> int:
     """One blob like this is a quarter of a share."""
-    return wide(np.uint32(1 << 24) // np.uint32(weight_of(speck)))
+    return wide(np.uint32(1 << 23) // np.uint32(weight_of(speck)))
 
 
 @subroutine
@@ -109,12 +113,14 @@ def look(page: Surroundings, speck: Any, inputs: Array) -> None:
     scale, zero, gain = scale_of(size_of(speck)), ground_tone(speck), _gain_of(speck)
     if scale == 0:
         _copy_pixels(page, speck, zero, gain, inputs[MEASURES:])
-    for place, grid in (0, scale), (1, scale + 1), (VIEW_LENGTH, scale + 2), (2 * VIEW_LENGTH, scale + 4):
+    for place, grid in (0, scale), (1, scale + 1):
         if grid:
             _copy_cells(page, grid, speck, SIDE, zero, gain, inputs[MEASURES + place :], 2)
-    for view, kind in (1, NEAR), (2, FAR):
-        out = inputs[MEASURES + view * VIEW_LENGTH + 1 :]
-        _copy_cells(page, counting_grid(speck, scale, kind), speck, SIDE, 0, _counting_gain(speck), out, 2)
+    # The widest cells hold so many blobs that each must count for less.
+    for view, kind, damping in (1, NEAR, 0), (2, FAR, 0), (3, FARTHEST, 2):
+        grid, out = counting_grid(speck, size_of(speck), kind), inputs[MEASURES + view * VIEW_LENGTH :]
+        _copy_cells(page, page.layout[at(grid), 3], speck, SIDE, zero, gain, out, 2)
+        _copy_cells(page, grid, speck, SIDE, 0, _counting_gain(speck) >> damping, out[1:], 2)
 
 
 @inline
@@ -163,12 +169,13 @@ def _measure_census(page: Surroundings, speck: Any, out: Array) -> None:
 
 
 @inline
-def _measure_lines(page: Surroundings, speck: Any, scale: int, out: Array) -> None:
-    """Count like blobs in the speck's row and those beside it, and in its column: leaders, ellipses, tables."""
-    rows, columns = counting_grid(speck, scale, ROWS), counting_grid(speck, scale, COLUMNS)
-    x, y = doubled_centre(speck)
+def _measure_lines(page: Surroundings, speck: Any, across: int, down: int, out: Array) -> None:
+    """Count like blobs in the speck's row and those beside it, and in its column: leaders, tables."""
+    size = size_of(speck)
+    rows, columns = counting_grid(speck, size, across), counting_grid(speck, size, down)
     left, top = corner_of(page, rows, speck, 2)[0], corner_of(page, columns, speck, 2)[1]
-    column, row, gain = (x >> (scale + 2)) - 3, (y >> (scale + 2)) - 3, _counting_gain(speck)
+    column, row = corner_of(page, columns, speck, 7)[0], corner_of(page, rows, speck, 7)[1]
+    gain = _counting_gain(speck)
     for n in range(7):
         level = cell_at(page, rows, left, row + n, 0) + cell_at(page, rows, left + 1, row + n, 0)
         plumb = cell_at(page, columns, column + n, top, 0) + cell_at(page, columns, column + n, top + 1, 0)
@@ -181,9 +188,13 @@ def measure(page: Surroundings, speck: Any, oddness: int, inputs: Array) -> None
     scale, zero, gain = scale_of(size_of(speck)), ground_tone(speck), _gain_of(speck)
     _measure_blob(page, speck, oddness, inputs)
     _measure_census(page, speck, inputs[16:])
-    _measure_lines(page, speck, scale, inputs[32:])
+    _measure_lines(page, speck, ROWS, COLUMNS, inputs[32:])
+    _measure_lines(page, speck, LONG_ROWS, LONG_COLUMNS, inputs[96:])
     for place, grid in (46, scale + 1), (62, scale + 3):
         _copy_cells(page, grid, speck, 4, zero, gain, inputs[place:], 1)
+    # Where the speck lies in the middle view's central cell.
+    x, y = doubled_centre(speck)
+    inputs[110], inputs[111] = ((x << 4 >> scale) + 64) & 127, ((y << 4 >> scale) + 64) & 127
     for place, kind in (78, NEAR), (87, FAR):
-        grid = counting_grid(speck, scale, kind)
+        grid = counting_grid(speck, size_of(speck), kind)
         _copy_cells(page, grid, speck, 3, 0, _counting_gain(speck), inputs[place:], 1)
