@@ -1,4 +1,4 @@
-"""Train in rounds. Each makes new scenes, draws from them what the last round's judge finds hard, and fits again."""
+"""Train in rounds. Each makes new scenes, draws what the judge so far finds hard, and fits again."""
 
 import logging
 import multiprocessing

@@ -77,7 +77,9 @@ def soil(chance, page, dpi, grime):
     shape, megapixels = page.shape, page.size / 1e6
     dark, light = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
     for _ in range(chance.choice([1, 1, 1, 2])):
-        kind = chance.weighted({"dust": 10, "few": 4, "blots": 2, "clear of ink": 8, "grain": 3, "real": 2, "foxing": 1})
+        kind = chance.weighted(
+            {"dust": 10, "few": 4, "blots": 2, "clear of ink": 8, "grain": 3, "real": 2, "foxing": 1}
+        )
         count = int(megapixels * chance.scale(15, 3000)) + 3
         if kind == "grain":
             layer = grain(chance, shape, 0.1)

@@ -91,7 +91,9 @@ def label(scene):
         matters[natural], matters[(held > 0) & (there > 0)] = 0.12, 2.5
     elif scene.kind == "document thresholded":
         # A scrap of a stroke's edge is a smaller loss than a dot, and the truth is loose about holes.
-        marks, _ = _count_pixels(rendition, tracing, specks, _find_marks(scene.meant_dark), meant[1], spotless)
+        marks, _ = _count_pixels(
+            rendition, tracing, specks, _find_marks(scene.meant_dark), meant[1], spotless
+        )
         matters = np.select([is_dirt, marks > 0, specks["area"] < 6], [2.2, 3, 0.25], 0.5)
         matters[specks["light"]] = 0.25
     elif not rendition.two_toned and not rendition.of_opacity:
@@ -114,7 +116,7 @@ def label(scene):
 
 
 def draw_examples(chance, scene, weights):
-    """Draw mostly what the judge with these weights finds hard, and weigh the rest up to make good for that."""
+    """Draw mostly what the judge with these weights finds hard, and weigh the rest up to match."""
     evidence, is_dirt, matters = label(scene)
     kept = np.flatnonzero(chance.many.random(len(is_dirt)) * len(is_dirt) < _MOST_JUDGED)
     is_dirt, matters = is_dirt[kept], matters[kept] * max(len(matters) / _MOST_JUDGED, 1)

@@ -184,7 +184,9 @@ def faint_lines(pen):
     for _ in range(chance.randint(2, 9)):
         arc = pen.outline(pen.place(), pen.pt * chance.scale(6, 70))[: chance.randint(25, 90)]
         x, y = pen.place()
-        points = chance.choice([arc, arc, pen.wander(150 * pen.pt, 0.1), [(0, y), (pen.width, y)], [(x, 0), (x, pen.height)]])
+        points = chance.choice(
+            [arc, arc, pen.wander(150 * pen.pt, 0.1), [(0, y), (pen.width, y)], [(x, 0), (x, pen.height)]]
+        )
         chance.choice([pen.line, pen.line, pen.broken_line])(points, pen.pt * chance.scale(0.25, 1))
     cover = chance.field(pen.tones.shape, max(pen.pt * chance.scale(0.5, 2), 1.5))
     pen.tones = ~(~pen.tones * (chance.uniform(0.4, 0.9) + 0.3 * cover).clip(0, 1)).astype(np.uint8)
@@ -278,17 +280,24 @@ def music(pen):
             step, side = chance.randint(-2, 10), chance.choice([-1, 1])
             head = np.array([x, top + step * gap / 2])
             pen.fill(pen.outline(head, 0.62 * gap, squash=0.8))
-            pen.line([head - (0.58 * gap * side, 0), head - (0.58 * gap * side, -3.5 * gap * side)], 0.13 * gap)
+            pen.line(
+                [head - (0.58 * gap * side, 0), head - (0.58 * gap * side, -3.5 * gap * side)], 0.13 * gap
+            )
             space = head[1] - gap / 2 * (step % 2 == 0)
             kind = chance.randrange(7)
             if kind < 2:
                 pen.dot(x + 1.2 * gap * kind, space - side * gap * (1 - kind) * 2, 0.2 * gap)
             elif kind == 2:
                 along = np.linspace(0, 1, 20)
-                arc = head + gap * np.array([chance.uniform(3, 6) * along, -side * (1 + np.sin(np.pi * along))]).T
+                arc = (
+                    head
+                    + gap * np.array([chance.uniform(3, 6) * along, -side * (1 + np.sin(np.pi * along))]).T
+                )
                 pen.broken_line(arc, 0.14 * gap, longest=4)
             elif kind == 3:
-                pen.write(x, top - 1.5 * gap, chance.choice(["(+)", "tr.", "3", "p", "rit. . . ."]), 1.8 * gap)
+                pen.write(
+                    x, top - 1.5 * gap, chance.choice(["(+)", "tr.", "3", "p", "rit. . . ."]), 1.8 * gap
+                )
 
 
 def dot_pattern(pen):

@@ -38,8 +38,5 @@ def fit(quick, careful, examples, *, epochs, rate, seed):
         schedule.step()
         running += [loss.item() for loss in losses]
         if step % 1000 == 0:
-            print(
-                f"  step {step} of {len(batches)}: loss {running[0] / 1000:.4f} quick, {running[1] / 1000:.4f} careful",
-                flush=True,
-            )
+            print(f"  step {step} of {len(batches)}, losses {(running / 1000).round(4)}", flush=True)
             running[:] = 0

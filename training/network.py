@@ -40,7 +40,9 @@ class Careful(nn.Module):
         self.patches = nn.ModuleList(nn.Conv2d(2, 16, 4, 3) for _ in range(VIEWS))
         self.views = nn.ModuleList(nn.Linear(5 * 5 * 16, width) for width in _VIEW_WIDTHS)
         self.measures = nn.Linear(MEASURES, 128)
-        self.layers = nn.ModuleList([nn.Linear(sum(_VIEW_WIDTHS) + 128, 128), nn.Linear(128, 64), nn.Linear(64, 1)])
+        self.layers = nn.ModuleList(
+            [nn.Linear(sum(_VIEW_WIDTHS) + 128, 128), nn.Linear(128, 64), nn.Linear(64, 1)]
+        )
 
     def forward(self, inputs):
         views, parts = inputs[:, MEASURES:].reshape(-1, VIEWS, SIDE, SIDE, 2), []
@@ -55,7 +57,10 @@ class Careful(nn.Module):
 
     def export(self):
         program, gain = _Program(), VALUE_ONE / _INPUT_ONE
-        maps = [program.convolve(layer, MEASURES + view * VIEW_LENGTH, gain) for view, layer in enumerate(self.patches)]
+        maps = [
+            program.convolve(layer, MEASURES + view * VIEW_LENGTH, gain)
+            for view, layer in enumerate(self.patches)
+        ]
         first = program.end
         for layer, start in zip(self.views, maps, strict=True):
             program.dense(layer, start)

@@ -93,7 +93,9 @@ def scanned_halftone(chance, tones):
     spots = np.cos(x * along + y * across) + np.cos(y * along - x * across)
     low, high = chance.uniform(-1.3, -0.5), chance.uniform(0.4, 1.6)
     grain = chance.uniform(0.05, 0.35) * chance.noise(tones.shape, chance.uniform(0, 0.7))
-    page = np.uint8(255) * (low + (high - low) * tones ** chance.scale(0.5, 2) + chance.uniform(0.15, 0.5) * spots + grain > 0)
+    page = np.uint8(255) * (
+        low + (high - low) * tones ** chance.scale(0.5, 2) + chance.uniform(0.15, 0.5) * spots + grain > 0
+    )
     return np.pad(page, chance.choice([0, 60]), constant_values=255)
 
 

@@ -53,7 +53,10 @@ class Scanner:
             self.quality = chance.randint(40, 95) * (not bilevel and chance.odds(0.15))
             if chance.odds(0.3) and not bilevel:
                 self.paper = self.paper * chance.uniform(0.6, 1)
-                self.sharpen, self.radius = chance.choice([0, *[chance.uniform(0.5, 3)] * 3]), chance.uniform(0.8, 2.5)
+                self.sharpen, self.radius = (
+                    chance.choice([0, *[chance.uniform(0.5, 3)] * 3]),
+                    chance.uniform(0.8, 2.5),
+                )
             return
         self.blur = chance.choice(
             [0, chance.uniform(0.3, 0.8), chance.uniform(0.3, 0.8), chance.uniform(0.6, 1.4)]

@@ -12,7 +12,6 @@ from training.pages import make_page
 from training.pen import Pen
 from training.scanner import Scanner, compress, resample, sauvola
 
-
 # Kinds of picture that never have dirt, with their shares.
 ART = {"photograph": 8, "halftone": 3, "pixel art": 7, "dithered": 2.5, "sky": 1.5}
 
@@ -99,10 +98,16 @@ def _overprinted(chance, material, data, scan, truth):
     """Put other writing on a real sheet. Its own ink goes, or stays faintly, as if it showed through."""
     paper = cv2.medianBlur(scan[::2, ::2], 21).repeat(2, 0).repeat(2, 1)[: len(scan), : scan.shape[1]]
     inked = cv2.dilate(truth.view(np.uint8), np.ones((7, 7), np.uint8)) > 0
-    sheet = np.where(inked, paper + (scan - paper.astype(np.float32)) * chance.choice([0, chance.uniform(0.15, 0.5)]), scan)
+    sheet = np.where(
+        inked, paper + (scan - paper.astype(np.float32)) * chance.choice([0, chance.uniform(0.15, 0.5)]), scan
+    )
     if chance.odds(0.5):
         other, ink = _draw_document(chance, data)
-        tones = np.where(cv2.dilate(ink.view(np.uint8), np.ones((5, 5), np.uint8)), other / np.float32(np.median(other) + 1), 1)
+        tones = np.where(
+            cv2.dilate(ink.view(np.uint8), np.ones((5, 5), np.uint8)),
+            other / np.float32(np.median(other) + 1),
+            1,
+        )
     else:
         pen = Pen(chance, material, scan.shape[1], len(scan), chance.uniform(3, 6))
         chance.choice([writing.paragraph] * 4 + [writing.handwriting, writing.table, writing.leaders])(pen)

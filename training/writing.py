@@ -93,7 +93,11 @@ def folio(pen):
     figure = chance.choice([str(chance.randrange(10)), str(chance.randrange(300)), "i", "ii", "vii"])
     sign, gap = chance.choice(["", "", "", "-", "-", "·", "·", ".", "—"]), " " * chance.randint(1, 2)
     text = f"{sign}{gap}{figure}{gap}{sign}" if sign else figure + chance.choice(["", "."])
-    pen.write(pen.width * chance.uniform(0.1, 0.8), chance.uniform(min(pen.size, pen.height), pen.height - pen.size / 3), text)
+    pen.write(
+        pen.width * chance.uniform(0.1, 0.8),
+        chance.uniform(min(pen.size, pen.height), pen.height - pen.size / 3),
+        text,
+    )
 
 
 def few_words(pen):
@@ -124,7 +128,7 @@ def formulae(pen):
     for y in pen.baselines(chance.uniform(2, 3.5)):
         x = chance.uniform(0, 3) * pen.size
         for _ in range(chance.randint(3, 14)):
-            start, x = x, pen.write(x, y, chance.choice("xyaijknαβθf2"))
+            start, x = x, pen.write(x, y, chance.choice("xyaijkn\u03b1βθf2"))
             kind = chance.randrange(7)
             if kind < 2:
                 x = pen.write(

@@ -1,4 +1,4 @@
-"""Tesseract's character error rate on degraded text, in fonts that the weights never saw, and on old books."""
+"""Tesseract's character error rate on degraded text in held-out fonts, and on old books."""
 
 import io
 import os

@@ -24,7 +24,7 @@ def collect(
             buffer = np.empty(capacity, dtype)
             following, count = filler(start, stop, buffer)
             # As bytes, records are copied many times faster.
-            batches[start], start = buffer[:count].view(np.uint8), following
+            batches[start], start = buffer[:count].view(np.uint8).copy(), following
 
     in_halves(fill, items, work=work)
     return np.concatenate([np.empty(0, np.uint8), *(batches[start] for start in sorted(batches))]).view(dtype)

@@ -54,7 +54,7 @@ def find_candidates(rendition: Rendition, largest: int = LARGEST_CANDIDATE) -> A
 
 
 def find_blob_at(rendition: Rendition, x: int, y: int, largest: int) -> Array:
-    """Return a table of the dark and the light blob that hold a pixel, if they have up to `largest` pixels."""
+    """Return the dark and the light blob that hold a pixel, if they have up to `largest` pixels."""
     found = np.zeros(2, SPECK)
     count = _blobs_at(rendition, new_tracing(rendition, largest), x, y, largest, found)
     return found[:count]

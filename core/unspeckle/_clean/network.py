@@ -1,8 +1,8 @@
 """Run a small neural network in whole numbers, so that every platform gets the same result.
 
 A network is a list of steps on one int16 array, which begins with the inputs. A step weighs some rows of
-that array into LANES sums, and stores them, rectified. One step is thus a dense layer, or a convolution at one
-place. `training/network.py` writes the steps.
+that array into LANES sums, and stores them, rectified. One step is thus a dense layer, or a convolution at
+one place. `training/network.py` writes the steps.
 """
 
 import functools

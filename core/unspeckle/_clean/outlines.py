@@ -1,6 +1,6 @@
 """Trace one blob from a pixel of it, as spans of rows.
 
-Dark and light blobs are handled alike, through *depth*: how far a tone lies on the blob's side, from 0 to 255.
+Dark and light blobs are handled alike, through *depth*: how far a tone lies on the blob's side, 0 to 255.
 It is the tone xor `flip`. A blob is an 8-connected set of pixels whose depth is at least its *level*.
 """
 
@@ -84,7 +84,9 @@ def is_outdone(rendition: Rendition, x: int, y: int, flip: int, level: int, peak
         above = (above | above << 1 | above >> 1) & _reaching(rendition, first - rise * width, flip, level)
         rivals |= above & _reaching(rendition, first - rise * width, flip, peak)
         if peak < 255:
-            below = (below | below << 1 | below >> 1) & _reaching(rendition, first + rise * width, flip, level)
+            below = (below | below << 1 | below >> 1) & _reaching(
+                rendition, first + rise * width, flip, level
+            )
             rivals |= below & _reaching(rendition, first + rise * width, flip, peak + 1)
     return rivals != 0
 

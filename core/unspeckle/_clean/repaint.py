@@ -1,4 +1,4 @@
-"""Repaint specks with pixels from the ground around them, so that the grain goes on and no new colour appears.
+"""Repaint specks with pixels of the ground around them: the grain goes on, and no new colour appears.
 
 Rings are grown around a blob until their median depth levels off: that is the ground. What lies within it
 and slopes up to the blob is its soft rim. What overshoots the ground there is the halo of a sharpened scan.
@@ -56,7 +56,8 @@ def plan_repairs(rendition: Rendition, specks: Array, rows: Array, no_data: Arra
     if ((chosen["seed"] < 0) | (chosen["seed"] >= len(rendition.tones)) | (chosen["level"] == 0)).any():
         raise ValueError("these specks were not found in this picture")
     largest = int(chosen["area"].max(initial=0))
-    room = min(max(largest, 0) * (2 * RINGS + 3) + (2 * RINGS + 3) ** 2, len(rendition.tones)) + 1
+    # A speck with its rings covers no more than a diagonal line of its area would.
+    room = min((max(largest, 0) + 2 * RINGS) * 2 * (2 * RINGS + 1), len(rendition.tones)) + 1
     barred = frozen(np.zeros(0, bool) if no_data is None else no_data.reshape(-1))
 
     def new_filler() -> Any:
@@ -203,30 +204,34 @@ def _find_ground(
 
 
 @inline
+def _deepest_around(rendition: Rendition, patch: _Patch, pixel: int, flip: int) -> tuple[int, int]:
+    """Among the 3 x 3 pixels around one: the greatest depth of the speck's own, and of the others."""
+    top, bottom, left, right = _around(rendition, pixel)
+    own = foreign = -1
+    for y in range(top, bottom):
+        for other in range(y * rendition.width + left, y * rendition.width + right):
+            if flag_of(patch.own, other):
+                own = max(own, depth_at(rendition, other, flip))
+            else:
+                foreign = max(foreign, depth_at(rendition, other, flip))
+    return own, foreign
+
+
+@inline
 def _claim_rim(rendition: Rendition, patch: _Patch, flip: int, ground: int, halo: bool) -> None:
-    """Take the pixels whose deepest neighbour is the speck's own. Those that lean on a stroke are the stroke's."""
+    """Take the pixels that slope up to the speck, and its halo. Those that lean on a stroke are left."""
     tone, spread = patch.medians[ground], patch.spreads[ground]
+    # The second time is for pixels that lean on one later in their own ring.
     for _ in range(2):
         for place in range(patch.ends[0], patch.ends[ground]):
             pixel, depth = wide(patch.pixels[place]), wide(patch.depths[place])
             grain = spread if place < patch.ends[ground - 1] else 3 * spread
-            if flag_of(patch.own, pixel) or (abs(depth - tone) if halo else depth - tone) <= grain:
-                continue
-            own, foreign = -1, tone + 4 * spread if depth < tone else -1
-            top, bottom, left, right = _around(rendition, pixel)
-            deepest_other = -1
-            for y in range(top, bottom):
-                for other in range(y * rendition.width + left, y * rendition.width + right):
-                    if flag_of(patch.own, other):
-                        own = max(own, depth_at(rendition, other, flip))
-                    else:
-                        deepest_other = max(deepest_other, depth_at(rendition, other, flip))
-            if (
-                deepest_other <= foreign + 2
-                or (own > depth and own >= deepest_other)
-                or (depth < tone and own > tone)
-            ):
-                set_flag(patch.own, pixel)
+            if not flag_of(patch.own, pixel) and (abs(depth - tone) if halo else depth - tone) > grain:
+                own, foreign = _deepest_around(rendition, patch, pixel, flip)
+                in_rim = own > depth and own >= foreign
+                in_halo = depth < tone and foreign <= tone + 4 * spread + 2
+                if in_rim or in_halo:
+                    set_flag(patch.own, pixel)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""What a preview needs to show specks and let the user overrule them. `layout` is palette, alpha and linear."""
+"""What a preview needs, to let the user overrule specks. `layout` is palette, alpha and linear."""
 
 from typing import Any
 

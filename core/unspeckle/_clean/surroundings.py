@@ -1,7 +1,7 @@
 """What a page holds around its candidates, summed once into grids that all views read.
 
-A candidate's *size* is the power of 2 of its area. That gives it a *scale* from 0 to 3: it is looked at in cells
-of 2**scale pixels, and multiples of that.
+A candidate's *size* is the power of 2 of its area. That gives it a *scale* from 0 to 3: it is looked at in
+cells of 2**scale pixels, and multiples of that.
 """
 
 from typing import Any, NamedTuple
@@ -29,7 +29,11 @@ CENSUS_SHIFT, _CENSUS_REACH = 7, 4
 _SCALE_OF_SIZE = np.array([0, 0, 0, 1, 1, 2, 2, 3, 3, 3])
 _SHIFTS = np.array(
     [(n, n) for n in range(_COARSEST + 1)]
-    + [(min(x + scale, most), min(y + scale, most)) for scale in _SCALE_OF_SIZE for x, y, most in _COUNTING_CELLS * 2]
+    + [
+        (min(x + scale, most), min(y + scale, most))
+        for scale in _SCALE_OF_SIZE
+        for x, y, most in _COUNTING_CELLS * 2
+    ]
 )
 
 
