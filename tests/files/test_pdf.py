@@ -102,6 +102,7 @@ KINDS = {
     "G4, inverted": (lambda book: book.fax(PAPER, Decode=[1, 0]), FAX),
     "G4, wide rows": (lambda book: book.image(**wide_rows(book)), FAX),
     "G4 in ASCII": (lambda b: wrapped(b, b.fax(~PAPER), Name.ASCIIHexDecode, base64.b16encode), FAX),
+    "G4 without its end mark": (lambda book: cut_short(book.fax(~PAPER), 3), FAX),
     "G3": (lambda book: book.fax(~PAPER, "group3"), FAX),
     "G3, aligned": (lambda book: book.fax(~PAPER, "tiff_ccitt", {"/EncodedByteAlign": True}), FAX),
     "stencil": (lambda book: book.fax(~PAPER, **STENCIL), FAX),
@@ -365,8 +366,8 @@ def lab(book):
     return book.flate(COLOUR, ColorSpace=[Name.Lab, Dictionary(WhitePoint=[1, 1, 1])])
 
 
-def cut_short(image):
-    image.write(image.read_raw_bytes()[:-90], filter=image.Filter, decode_parms=image.get("/DecodeParms"))
+def cut_short(image, count=90):
+    image.write(image.read_raw_bytes()[:-count], filter=image.Filter, decode_parms=image.get("/DecodeParms"))
     return image
 
 
@@ -385,7 +386,7 @@ def looping_form(book):
 LEFT_ALONE = {
     "stencil on a background": (lambda b: [b.jpeg(COLOUR), b.fax(~PAPER, **STENCIL)], "layers"),
     "masked foreground": (lambda b: [b.jpeg(COLOUR), b.jpeg(GREY, Mask=b.fax(~PAPER, **STENCIL))], "layers"),
-    "type in a soft mask": (lambda b: [b.jpeg(GREY, SMask=b.jbig2(PAPER))], "layers"),
+    "type in a soft mask": (lambda b: [b.jpeg(GREY, SMask=b.jbig2(PAPER))], "mostly transparent"),
     "lossy JPEG 2000": (lambda b: [jpeg_2000(b, GREY, irreversible=True)], "JPEG 2000"),
     "cut JPEG 2000": (lambda b: [jpeg_2000(b, GREY, quality_layers=[30])], "only be written larger"),
     "small": (lambda b: [b.flate(GREY[210:])], "under 100 pixels"),

@@ -152,7 +152,7 @@ class Reader(ImageReader):
         for mask, tile in masks if not hidden.all() else ():
             hidden[tile.area] |= _masked_out(mask, tile.height, tile.width)
         if np.count_nonzero(hidden) > hidden.size / 2:
-            raise LeftAlone(_LAYERS)
+            raise LeftAlone(_LAYERS if scan.covered else "pictures that are mostly transparent")
         if scan.covered:
             self.leave_alone(number, _LAYERS)
         return hidden

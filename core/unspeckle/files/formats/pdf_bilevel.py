@@ -1,27 +1,43 @@
 """The codings for black and white in a PDF. Pictures here are (H, W) bool, True where black is coded."""
 
 import io
+import logging
 import threading
 from typing import Any
 
+import imagecodecs
 import numpy as np
 import pikepdf
 from pikepdf import Dictionary, Name
 
 from unspeckle.arrays import Array
 from unspeckle.files.errors import DamagedError
-from unspeckle.files.formats import tiff_fax
-from unspeckle.files.formats.tiff_directory import LONG, Dialect, Directory, Tag
+from unspeckle.files.formats.tiff_directory import LONG, Dialect, Directory, Tag, to_bytes
+from unspeckle.files.formats.tiff_fax import GROUP_4
 
 # PDFium must never be in use on two threads.
 _pdfium_lock = threading.Lock()
 _USUAL_FAX_CODING = {"/K": 0, "/Columns": 1728, "/EndOfLine": False, "/EncodedByteAlign": False}
-_END_MARK_BYTES = 4
 # Codes for short runs in one and in two dimensions, each after an end of line.
-_FAX_NOISE = b"\x00\x11\xd0\xe8\x74\x3a\x00\x18\xe8\x74\x3a" * 4
+_NOISE = b"\x00\x11\xd0\xe8\x74\x3a\x00\x18\xe8\x74\x3a" * 4
 
 
-def read_fax_coding(parameters: Any, width: int) -> dict[str, Any]:
+class _Warnings(threading.local):
+    """Takes what is logged on a thread while that listens."""
+
+    heard: list[logging.LogRecord] | None = None
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if self.heard is not None:
+            self.heard.append(record)
+        return self.heard is None
+
+
+_libtiff_log, _warnings = logging.getLogger("imagecodecs"), _Warnings()
+_libtiff_log.addFilter(_warnings)
+
+
+def _read_fax_coding(parameters: Any, width: int) -> dict[str, Any]:
     coding = {key: parameters.get(key, usual) for key, usual in _USUAL_FAX_CODING.items()}
     # Viewers disagree about rows of another length.
     if not width <= coding["/Columns"] <= width + -width % 8:
@@ -29,42 +45,37 @@ def read_fax_coding(parameters: Any, width: int) -> dict[str, Any]:
     return coding
 
 
-def _suits_libtiff(coding: dict[str, Any], width: int) -> bool:
-    """It is three times as fast as PDFium, but TIFF has only some of PDF's variants."""
-    return bool(coding["/K"] < 0 and coding["/Columns"] == width and not coding["/EncodedByteAlign"])
+def decode_fax(data: bytes, parameters: Any, shape: tuple[int, int]) -> Array:
+    """Both decoders guess their way past bad data. libtiff, the faster, warns, but knows only plain G4."""
+    coding, guesses = _read_fax_coding(parameters, shape[1]), []
+    is_plain = coding["/K"] < 0 and coding["/Columns"] == shape[1] and not coding["/EncodedByteAlign"]
+    if is_plain and _libtiff_log.isEnabledFor(logging.WARNING):
+        black, warned = _decode_with_libtiff(data, shape)
+        if not warned:
+            return black
+        guesses.append(black)
+    # If all rows are there, nothing after them is read.
+    guesses += [_decode_with_pdfium(data + end, Name.CCITTFaxDecode, coding, shape) for end in (b"", _NOISE)]
+    if not all(np.array_equal(guesses[0], guess) for guess in guesses[1:]):
+        raise DamagedError("its fax-coded pixels break off or hold a wrong code")
+    return guesses[0]
 
 
-def decode_fax(data: bytes, coding: dict[str, Any], shape: tuple[int, int]) -> Array:
-    if _suits_libtiff(coding, shape[1]):
-        directory = Directory(Dialect(), blocks={Tag.STRIP_OFFSETS: [data]})
-        directory.put(Tag.HEIGHT, LONG, [shape[0]])
-        directory.put(Tag.WIDTH, LONG, [shape[1]])
-        directory.put(Tag.COMPRESSION, LONG, [tiff_fax.GROUP_4])
-        directory.put(Tag.PHOTOMETRIC, LONG, [0])
-        return tiff_fax.decode_fax(directory, Tag.STRIP_OFFSETS, [shape[0]]).reshape(shape)
-    black = _decode_with_pdfium(data, Name.CCITTFaxDecode, coding, shape)
-    # It fills in missing rows without a word. If all are there, nothing after them is read.
-    if not np.array_equal(black, _decode_with_pdfium(data + _FAX_NOISE, Name.CCITTFaxDecode, coding, shape)):
-        raise DamagedError("its fax-coded pixels break off")
-    return black
-
-
-def check_fax(data: bytes, coding: dict[str, Any], black: Array) -> None:
-    """libtiff guesses past a wrong code. Sound data is what it would write, or else all read it alike."""
-    if not _suits_libtiff(coding, black.shape[1]) or data.startswith(
-        encode_group_4(black)[:-_END_MARK_BYTES]
-    ):
-        return
-    if not np.array_equal(black, _decode_with_pdfium(data, Name.CCITTFaxDecode, coding, black.shape)):
-        raise DamagedError("its fax-coded pixels hold a wrong code")
+def _decode_with_libtiff(data: bytes, shape: tuple[int, int]) -> tuple[Array, bool]:
+    directory = Directory(Dialect(), blocks={Tag.STRIP_OFFSETS: [data]})
+    tags = {Tag.HEIGHT: shape[0], Tag.WIDTH: shape[1], Tag.COMPRESSION: GROUP_4, Tag.PHOTOMETRIC: 0}
+    for tag, value in tags.items():
+        directory.put(tag, LONG, [value])
+    _warnings.heard = []
+    try:
+        black = imagecodecs.tiff_decode(to_bytes(directory), verbose=True, out=np.zeros(shape, bool))
+        return black.reshape(shape), bool(_warnings.heard)
+    finally:
+        _warnings.heard = None
 
 
 def decode_jbig2(data: bytes, symbols: bytes, shape: tuple[int, int]) -> Array:
     return _decode_with_pdfium(data, Name.JBIG2Decode, {"/JBIG2Globals": symbols} if symbols else {}, shape)
-
-
-def encode_group_4(black: Array) -> bytes:
-    return tiff_fax.encode_fax(black, tiff_fax.GROUP_4)
 
 
 def _decode_with_pdfium(

@@ -20,6 +20,7 @@ from unspeckle.files.formats.pdf_colours import Colours
 from unspeckle.files.formats.pdf_replacing import Replacement, StreamFilter
 from unspeckle.files.formats.png_chunks import read_chunks
 from unspeckle.files.formats.registry import JPEG
+from unspeckle.files.formats.tiff_fax import GROUP_4, encode_fax
 from unspeckle.files.samples import pack_rows, unpack_rows, with_channel_axis, without_lone_channel
 from unspeckle.files.source import FileBytes
 
@@ -117,17 +118,15 @@ class _Bilevel(CodedImage):
     black_is_one = False
 
     def _from_black(self, black: Array) -> Array:
+        """And back."""
         if not self.colours.is_bilevel:
             raise DamagedError("a coding for black and white holds other colours")
         return with_channel_axis(black if self.black_is_one else ~black)
 
-    def _black(self, samples: Array) -> Array:
-        return self._from_black(samples)[..., 0]
-
     def recode(self, samples: Array) -> Replacement:
         height, width, _ = self.shape
         parameters = {"/K": -1, "/Columns": width, "/Rows": height, "/BlackIs1": self.black_is_one}
-        data = pdf_bilevel.encode_group_4(self._black(samples))
+        data = encode_fax(self._from_black(samples)[..., 0], GROUP_4)
         return Replacement(data, [StreamFilter("/CCITTFaxDecode", parameters)])
 
 
@@ -135,15 +134,9 @@ class _Fax(_Bilevel):
     def _decode(self, image: Stream, filters: list[StreamFilter]) -> Array:
         parameters = filters[-1].parameters or {}
         self.black_is_one = parameters.get("/BlackIs1") is True
-        self.data, self.coding = (
-            _unwrapped(image, filters),
-            pdf_bilevel.read_fax_coding(parameters, self.shape[1]),
+        return self._from_black(
+            pdf_bilevel.decode_fax(_unwrapped(image, filters), parameters, self.shape[:2])
         )
-        return self._from_black(pdf_bilevel.decode_fax(self.data, self.coding, self.shape[:2]))
-
-    def recode(self, samples: Array) -> Replacement:
-        pdf_bilevel.check_fax(self.data, self.coding, self._black(self.samples))
-        return super().recode(samples)
 
 
 class _Jbig2(_Bilevel):
