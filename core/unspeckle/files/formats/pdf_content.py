@@ -39,7 +39,7 @@ class PageContent:
         return int(self._inherited(Name.Rotate, 0))
 
     def _inherited(self, key: Name, default: Any) -> Any:
-        node = self._page.obj
+        node: Any = self._page.obj
         for _ in range(_DEEPEST_NESTING):
             if key not in node:
                 node = node.get(Name.Parent, node)
