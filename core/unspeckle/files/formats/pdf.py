@@ -191,16 +191,15 @@ class Patcher(ImageWriter[list[_Change]]):
         parts: list[tuple[CodedImage, Area]] = page.origin
         first = parts[0][0]
         samples = first.colours.flip(with_channel_axis(page.pixels).view(first.samples.dtype))
-        changes, old_size, new_size = [], 0, 0
+        changes, excess = [], 0
         for coded, area in parts:
             if not np.array_equal(samples[area], coded.samples):
                 with _naming_damage():
                     replacement = coded.recode(samples[area])
-                growth = max(len(replacement.data) - coded.size, 0) if coded.may_grow else 0
-                changes.append(_Change(coded.number, replacement, growth))
-                new_size += len(replacement.data) - growth - coded.size
-            old_size += coded.size
-        if old_size + new_size > _MOST_GROWTH * old_size + _SLACK_BYTES:
+                growth = len(replacement.data) - coded.size
+                changes.append(_Change(coded.number, replacement, max(growth, 0) * coded.may_grow))
+                excess += 0 if coded.may_grow else growth
+        if excess > (_MOST_GROWTH - 1) * sum(coded.size for coded, _ in parts) + _SLACK_BYTES:
             raise LeftAlone("pictures that could only be written larger or with loss")
         return changes
 
