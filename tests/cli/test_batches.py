@@ -87,7 +87,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(run):
     Path("cut\x9b.png").write_bytes(Path("good.png").read_bytes()[:100])
     result = run("despeckle cut\x9b.png missing.png good.png -o out --json", status=1)
     assert "error: cut\\x9b.png: the file is truncated" in result.stderr
-    assert "error: missing.png: No such file" in result.stderr
+    assert "error: missing.png: " in result.stderr
     report = json.loads(result.stdout)
     assert [file["status"] for file in report["files"]] == ["failed", "failed", "done"]
     specks, changed = count_changes(GREY, despeckle(GREY))

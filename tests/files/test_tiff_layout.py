@@ -185,6 +185,12 @@ def test_rows_that_a_fax_lacks_are_not_made_up(source, compression):
         despeckled(source)
 
 
+def test_real_stripes_in_a_fax_are_not_taken_for_missing_rows(source):
+    stripes = np.tile([False, True], (37, 26))
+    source.write_bytes(imagecodecs.tiff_encode(stripes, compression=4, rowsperstrip=9))
+    assert_array_equal(tifffile.imread(despeckled(source, level=0)), stripes)
+
+
 def test_a_note_names_what_is_not_filtered(source):
     tifffile.imwrite(source, np.dstack(STACK[:5]), planarconfig="contig", **GREY)
     assert notes(source) == "only band 1 is filtered; bands 2 to 5 are carried along"

@@ -43,7 +43,9 @@ def decode_samples(page: Directory, data: Data, index: int) -> Array:
         page.remove(Tag.PREDICTOR)  # Left over from an earlier coding; libtiff ignores it too.
     grid = BlockGrid.of(page)
     if compression in FAX:
-        return with_channel_axis(decode_fax(page.only(CODING_TAGS), offsets_tag(page), grid.rows()))
+        coded, tag = page.only(set(CODING_TAGS) - {Tag.FILL_ORDER}), offsets_tag(page)
+        coded.blocks[tag] = [in_fill_order(page, block) for block in page.blocks[tag]]
+        return with_channel_axis(decode_fax(coded, tag, grid.rows()))
     samples = np.empty((grid.height, grid.width, grid.planes * grid.samples), _sample_type(page))
     by_height: dict[int, list[tuple[Array, bytes]]] = {}
     for part, block in zip(grid.parts(samples), page.blocks[offsets_tag(page)], strict=True):
