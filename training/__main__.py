@@ -15,34 +15,49 @@ from training.fit import fit
 from training.material import load
 from training.network import Careful, Quick, save_weights
 from unspeckle._clean.network import WEIGHTS_FILE
+from unspeckle._clean.views import INPUTS
 
 # Seeds, each good for about four scenes; then passes over all examples so far, and the learning rate.
-ROUNDS = (500, 2.5, 4e-3), (2000, 2, 4e-3), (3500, 1.2, 3e-3), (5500, 5, 3e-3)
+ROUNDS = (400, 2.5, 4e-3), (2000, 2, 4e-3), (3500, 1.5, 3e-3), (4500, 7, 3e-3)
 _CORES = 2
 
 
+def read_examples(paths):
+    """One file at a time, because all of them take 8 GB."""
+    is_dirt, weights = (
+        np.concatenate([np.load(path)[name] for path in paths]) for name in Examples._fields[1:]
+    )
+    inputs, count = np.empty((len(weights), INPUTS), np.int8), 0
+    for path in paths:
+        part = np.load(path)["inputs"]
+        inputs[count : count + len(part)] = part
+        count += len(part)
+    return Examples(inputs, is_dirt, weights)
+
+
 def main(data, work):
+    """What is in the work folder already is not made again."""
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     cv2.setNumThreads(0)
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     load(work / "material")
-    quick, careful, examples, weights = Quick(), Careful(), None, None
+    networks, paths, weights = torch.nn.ModuleList([Quick(), Careful()]), [], None
     # Forked before PyTorch starts threads. Each seed's result is the same whichever process makes it.
     with multiprocessing.get_context("fork").Pool(_CORES) as pool:
         torch.set_num_threads(1)
         for number, (seeds, epochs, rate) in enumerate(ROUNDS):
-            saved = work / f"examples-{number}.npz"
-            if not saved.exists():
+            paths.append(work / f"examples-{number}.npz")
+            if not paths[-1].exists():
                 make = partial(make_examples, data=data, work=work, weights=weights)
-                np.savez(saved, *join(pool.map(make, [(number, seed) for seed in range(seeds)], 10)))
-            new = Examples(*np.load(saved).values())
-            examples = join([examples, new]) if examples else new
-            print(f"round {number}: {len(examples.weights):,} examples", flush=True)
-            fit(quick, careful, examples, epochs=epochs, rate=rate, seed=number)
-            weights = work / f"weights-{number}.npz"
-            save_weights(weights, quick, careful)
-            torch.save((quick.state_dict(), careful.state_dict()), work / f"networks-{number}.pt")
+                np.savez(paths[-1], **join(pool.map(make, [(number, n) for n in range(seeds)], 10))._asdict())
+            state, weights = work / f"networks-{number}.pt", work / f"weights-{number}.npz"
+            if not state.exists():
+                print(f"round {number}", flush=True)
+                fit(*networks, read_examples(paths), epochs=epochs, rate=rate, seed=number)
+                torch.save(networks.state_dict(), state)
+            networks.load_state_dict(torch.load(state))
+            save_weights(weights, *networks)
     WEIGHTS_FILE.write_bytes(weights.read_bytes())
 
 

@@ -18,11 +18,11 @@ def dust(chance, shape, dpi, count, *, free=None, sizes=None):
     skew = chance.choice([1, 2])
     # Shapes are drawn once and stamped many times.
     stamps = []
-    for _ in range(min(count, 30)):
+    for _ in range(min(count, 40)):
         width = max((sizes[0] + (sizes[1] - sizes[0]) * chance.random() ** skew) * dpi / 25.4, 1)
         stamp = _speck(chance, min(width, 26), ragged)
         stamps.append((stamp >= min(0.5, stamp.max())).astype(np.float32) if hard else stamp)
-    places = chance.many.random((4 * count, 2)) * shape
+    places = chance.many.random((min(30 * count, 4 * count + 5000), 2)) * shape
     if free is not None:
         rows, columns = places.astype(int).T
         places = places[chance.many.random(len(places)) < free[rows, columns]]
@@ -78,7 +78,16 @@ def soil(chance, page, dpi, grime):
     dark, light = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
     for _ in range(chance.choice([1, 1, 1, 2])):
         kind = chance.weighted(
-            {"dust": 10, "few": 4, "blots": 2, "clear of ink": 8, "grain": 3, "real": 2, "foxing": 1}
+            {
+                "dust": 10,
+                "few": 4,
+                "among letters": 2,
+                "blots": 2,
+                "clear of ink": 8,
+                "grain": 3,
+                "real": 2,
+                "foxing": 1,
+            }
         )
         count = int(megapixels * chance.scale(15, 3000)) + 3
         if kind == "grain":
@@ -103,20 +112,23 @@ def soil(chance, page, dpi, grime):
                 free = distance > dpi / 25.4 * chance.choice([0.3, 1, 1, 3])
             count = chance.randint(1, 14) if kind == "few" else min(count, 300) if kind != "dust" else count
             sizes = None
-            if kind == "blots":
+            if kind == "among letters":
+                count, sizes = chance.randint(3, 60), (0.06, chance.uniform(0.12, 0.24))
+                free = (distance > 2) & (distance < dpi / 12)
+            elif kind == "blots":
                 count, sizes = chance.randint(1, 20), (chance.uniform(0.15, 0.6), chance.uniform(0.8, 1.8))
                 free = distance > dpi / 25.4 * chance.uniform(2, 6)
             layer = dust(chance, shape, dpi, count, free=free, sizes=sizes)
         dark = np.maximum(dark, layer)
     if chance.odds(0.4):
-        solid = cv2.blur(page, (5, 5)) < 0.6
+        solid = cv2.blur(page, (5, 5)) < chance.choice([0.1, 0.1, 0.5])
         light = np.maximum(
             light,
             dust(
                 chance,
                 shape,
                 dpi,
-                int(megapixels * chance.scale(20, 1500)) + 3,
+                int(megapixels * chance.scale(3, 300)) + 3,
                 free=solid,
                 sizes=(0.05, chance.uniform(0.1, 0.3)),
             ),

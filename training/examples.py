@@ -53,11 +53,11 @@ def _describe(evidence, rows):
     return inputs
 
 
-def _find_marks(ink):
+def _find_marks(ink, largest=250):
     """Flag the dots, commas and accents."""
     _, numbers, statistics, _ = cv2.connectedComponentsWithStats(np.ascontiguousarray(ink).view(np.uint8))
     areas = statistics[:, cv2.CC_STAT_AREA]
-    return ((areas >= 4) & (areas <= 250))[numbers].ravel()
+    return ((areas >= 4) & (areas <= largest))[numbers].ravel()
 
 
 def label(scene):
@@ -89,6 +89,10 @@ def label(scene):
         natural = is_dirt & (there > 0)
         is_dirt[natural & (contrast < 48)] = False
         matters[natural], matters[(held > 0) & (there > 0)] = 0.12, 2.5
+        marks, _ = _count_pixels(
+            rendition, tracing, specks, _find_marks(scene.meant_dark, 500), meant[1], spotless
+        )
+        matters[(marks > 0) & (there > 0) & ~specks["light"]] = 8
     elif scene.kind == "document thresholded":
         # A scrap of a stroke's edge is a smaller loss than a dot, and the truth is loose about holes.
         marks, _ = _count_pixels(
@@ -98,6 +102,10 @@ def label(scene):
         matters[specks["light"]] = 0.25
     elif not rendition.two_toned and not rendition.of_opacity:
         matters[is_dirt & (contrast < 32)] = 0.4
+    elif rendition.two_toned:
+        # A crumb of a thin letter is easily taken for dust.
+        matters[~is_dirt & ~specks["light"] & (specks["area"] < 6)] = 1.6
+        matters[is_dirt & specks["light"]] = 2
     # What has the shape of a letter stays, even if it only shows through from the back.
     area, side = specks["area"], np.maximum(specks["width"], specks["height"])
     forks = specks["spans"] - specks["height"]

@@ -16,7 +16,7 @@ def chart(pen):
         [(left, top), (left, bottom), (right, bottom)], width
     )
     grid = chance.odds(0.25) and chance.getstate()
-    for share in np.linspace(0.05, 0.95, chance.randint(4, 8)):
+    for share in np.linspace(0.05, 0.95, chance.choice([0, 3, 4, 5, 5, 6, 8])):
         x, y = left + share * (right - left), top + share * (bottom - top)
         pen.line([(x, bottom), (x, bottom + pen.size / 3)], width)
         pen.line([(left - pen.size / 3, y), (left, y)], width)
@@ -25,8 +25,8 @@ def chart(pen):
         for ends in ([(x, top), (x, bottom)], [(left, y), (right, y)]) if grid else ():
             chance.setstate(grid)
             pen.broken_line(ends, 0.6 * width)
-    for _ in range(chance.choice([1, 1, 2, 3])):
-        count = int(chance.scale(12, 500))
+    for _ in range(chance.choice([1, 1, 1, 2, 3])):
+        count = int(chance.choice([chance.scale(10, 40), chance.scale(20, 500)]))
         across = chance.choice(
             [chance.many.random(count), np.linspace(0, 1, count), chance.many.normal(0.5, 0.17, count)]
         )
@@ -36,7 +36,7 @@ def chart(pen):
             + chance.choice([0, 0.2]) * np.sin(across * chance.uniform(2, 12))
         )
         spread = chance.many.normal(0, chance.scale(0.01, 0.3), count) * chance.choice([1, 1, 2 * across])
-        down = chance.many.random(count) if chance.odds(0.12) else trend + spread
+        down = chance.many.random(count) if chance.odds(0.25) else trend + spread
         points = np.array([left + across * (right - left), top + down * (bottom - top)]).T
         radius, shape = max(pen.pt * chance.scale(0.45, 2.5), 1), chance.choice("oooooo+sdc")
         for point in points[(abs(across - 0.5) < 0.48) & (abs(down - 0.5) < 0.48)]:
@@ -83,6 +83,25 @@ def technical_drawing(pen):
             pen.line([centre, pen.place()], thin)
         for angle in np.linspace(0, 6.283, chance.randint(5, 30), endpoint=False) if chance.odds(0.2) else ():
             pen.dot(*(centre + 0.8 * radius * np.array([np.cos(angle), np.sin(angle)])), thick)
+
+
+def dotted_lines(pen):
+    """Straight, round and winding, with nothing else to show that they are meant."""
+    chance = pen.chance
+    for _ in range(chance.randint(1, 5)):
+        ring = pen.outline(pen.place(), pen.pt * chance.scale(8, 60))
+        points = chance.choice(
+            [[pen.place(), pen.place()]] * 2 + [ring, pen.wander(pen.width, chance.scale(0.02, 0.4))]
+        )
+        pen.broken_line(points, pen.pt * chance.scale(0.4, 1.6), longest=chance.choice([4, 8, 25]))
+
+
+def solids(pen):
+    """Thick rules and black boxes."""
+    chance = pen.chance
+    for _ in range(chance.randint(1, 3)):
+        (x, y), (other, _) = pen.place(), pen.place()
+        pen.line([(x, y), (other, y)], pen.pt * chance.scale(1.5, 20))
 
 
 def stipple(pen):
@@ -218,7 +237,7 @@ def shaded_bars(pen):
 
 def _screened(pen, tones):
     chance = pen.chance
-    kind = chance.weighted({"dots": 6, "diffused": 2, "ordered": 2, "grey": 1})
+    kind = chance.weighted({"dots": 6, "diffused": 5, "ordered": 2, "grey": 1})
     if kind == "grey":
         return tones
     if kind == "dots":

@@ -26,6 +26,8 @@ FIGURES = {
     figures.cartoon: 3,
     figures.engraving: 3,
     figures.ornament: 2,
+    figures.dotted_lines: 2,
+    figures.solids: 1.5,
     figures.faint_lines: 3,
     figures.screen: 4,
     figures.shaded_bars: 3,
@@ -70,6 +72,39 @@ def make_page(chance, material, width, height, dpi):
         pen = Pen(chance, material, width, int(bottom * height), pt)
         writing.folio(pen)
         page[-pen.height :] &= pen.tones
+    return page
+
+
+def make_exercise(chance, material, dpi):
+    """A small page of what looks most like dirt, often under a line or two of text."""
+    kinds = {
+        figures.dotted_lines: 5,
+        figures.chart: 6,
+        figures.stipple: 7,
+        figures.screen: 7,
+        figures.solids: 3,
+        figures.cartoon: 2,
+        figures.terrain: 1.5,
+        figures.faint_lines: 1.5,
+        figures.shaded_bars: 1,
+        writing.few_words: 4,
+        writing.leaders: 3,
+        writing.form: 2,
+        writing.handwriting: 4,
+        writing.paragraph: 5,
+    }
+    width, height = (
+        int(min(dpi * chance.uniform(low, 1.6 * low), 1600 * chance.uniform(0.7, 1))) for low in (2.2, 1.5)
+    )
+    page, pt = np.full((height, width), 255, np.uint8), dpi / 72
+    left, top = int(width * chance.uniform(0.01, 0.2)), int(height * chance.uniform(0.01, 0.12))
+    for kind, share in [(writing.paragraph, 0.22)] * chance.odds(0.5) + [
+        (chance.weighted(kinds), chance.uniform(0.7, 1))
+    ]:
+        pen = Pen(chance, material, width - 2 * left, int((height - top) * share), pt)
+        kind(pen)
+        page[top : top + pen.height, left : left + pen.width] = pen.tones
+        top += pen.height
     return page
 
 

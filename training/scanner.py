@@ -48,7 +48,7 @@ class Scanner:
         shape = page.shape
         self.bilevel, self.blur, self.sharpen, self.quality, self.window = bilevel, 0, 0, 0, 0
         self.ink, self.paper, self.noise, self.light = 0, 255, 0, 1
-        self.threshold = chance.choice([127.5, 127.5, chance.uniform(90, 170)])
+        self.threshold = chance.choice([127.5, chance.uniform(80, 170)])
         if perfect:
             self.quality = chance.randint(40, 95) * (not bilevel and chance.odds(0.15))
             if chance.odds(0.3) and not bilevel:

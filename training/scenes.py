@@ -8,7 +8,7 @@ from PIL import Image
 
 from training import dirt, pictures, writing
 from training.documents import list_documents, read_document, real_dirt
-from training.pages import make_page
+from training.pages import make_exercise, make_page
 from training.pen import Pen
 from training.scanner import Scanner, compress, resample, sauvola
 
@@ -29,7 +29,7 @@ class Scene(NamedTuple):
 
 
 def make_scenes(chance, material, data):
-    makers = {_scans: 36, _digital_pages: 25, _documents: 20, _art: 14, _cut_outs: 5}
+    makers = {_scans: 27, _digital_pages: 18, _exercises: 24, _documents: 17, _art: 11, _cut_outs: 4}
     return chance.weighted(makers)(chance, material, data)
 
 
@@ -75,6 +75,16 @@ def _digital_pages(chance, material, data):
         yield _soiled(
             chance, data, tones, dpi, Scanner(chance, tones, perfect=True, bilevel=bilevel), "digital"
         )
+
+
+def _exercises(chance, material, data):
+    """Small pages are quick to make, so the hard kinds can come in many more variations."""
+    for _ in range(5):
+        dpi, zoom = chance.choice([100, 150, 150, 200, 300, 300, 300, 600]), chance.choice([1, 1 / 2])
+        tones = resample(chance, make_exercise(chance, material, dpi / zoom), zoom, straight=True)
+        for bilevel in True, chance.odds(0.1):
+            scanner = Scanner(chance, tones, perfect=chance.odds(0.75), bilevel=bilevel)
+            yield _soiled(chance, data, tones, dpi, scanner, "exercise")
 
 
 def _draw_document(chance, data):
@@ -123,7 +133,7 @@ def _documents(chance, material, data):
         scan, truth = _draw_document(chance, data)
         if chance.odds(0.25):
             scan, truth = _overprinted(chance, material, data, scan, truth)
-        kind = chance.weighted({"thresholded": 14, "truth": 2.5, "grey": 4})
+        kind = chance.weighted({"thresholded": 14, "truth": 2.5, "grey": 5.5})
         if kind == "thresholded":
             scan = cv2.convertScaleAbs(scan + chance.choice([0, 0, 0, 4]) * chance.noise(scan.shape, 0.5))
             window, k = chance.choice([(25, 0.2), (chance.randrange(15, 61, 2), chance.uniform(0.08, 0.3))])
@@ -210,7 +220,7 @@ def _cut_outs(chance, material, data):
         if kind == "deleted":
             paper = 255 if art[..., 0].max() < 255 or chance.odds(0.8) else chance.choice([0, 150])
             tones = compress(
-                pictures.flattened(Image.fromarray(art).convert("RGBA"), paper), chance.randint(40, 92)
+                pictures.flattened(Image.fromarray(art).convert("RGBA"), paper), chance.randint(30, 92)
             )
             # Colour adds its own ringing to that of the tone.
             ringing = (
@@ -225,7 +235,7 @@ def _cut_outs(chance, material, data):
                 else (3 * difference / limit * 2 / 3 - 2 * chance.choice([1, 1.3])).clip(0, 1)
             )
             picture = np.dstack([tones, np.rint(255 * opacity).astype(np.uint8)])
-            meant = (art[..., 1] > 100) & (cv2.absdiff(art[..., 0], paper) > 40)
+            meant = (art[..., 1] > 150) & (cv2.absdiff(art[..., 0], paper) > 60)
             yield Scene("cut-out", picture, meant, np.ones_like(meant))
             continue
         if kind != "sprite" and chance.odds(0.65):

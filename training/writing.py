@@ -118,7 +118,8 @@ def few_words(pen):
             "ii.",
         ]
         pen.write(
-            *(pen.place() * (0.6, 0.8) + (0, pen.size)), chance.choice([*texts, texts[0], dots, "*  *  *"])
+            *(pen.place() * (0.6, 0.8) + (0, pen.size)),
+            chance.choice([*texts, texts[0], dots, "-", "*  *  *"]),
         )
 
 

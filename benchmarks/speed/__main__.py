@@ -6,12 +6,16 @@ import click
 
 from benchmarks.speed.command import command
 from benchmarks.speed.corners import corners, threads
+from benchmarks.speed.documents import documents
 from benchmarks.speed.gimp import gimp
 from benchmarks.speed.library import art, masks, pages, paper
 from benchmarks.speed.worst import worst
 from unspeckle.warmup import compile_kernels
 
-PARTS = {part.__name__: part for part in (pages, art, paper, masks, corners, worst, threads, command, gimp)}
+PARTS = {
+    part.__name__: part
+    for part in (pages, art, paper, masks, corners, worst, threads, command, documents, gimp)
+}
 
 
 @click.command(help=__doc__)

@@ -173,7 +173,7 @@ def _add_ring(rendition: Rendition, patch: _Patch, flip: int, ring: int) -> None
 def _is_level(patch: _Patch, ring: int) -> bool:
     """Whether the next ring has this one's tone, as far as the grain lets one tell."""
     step: int = abs(patch.medians[ring] - patch.medians[ring + 1])
-    return step <= 1 + 3 * wide(patch.spreads[ring + 1]) // 2
+    return step <= 2 * wide(patch.spreads[ring + 1])
 
 
 @inline
@@ -250,7 +250,7 @@ def _choose_donors(
     first = stop = patch.ends[rings]
     for place in range(patch.ends[ground - 1], patch.ends[min(ground + 1, rings)]):
         pixel = pixels[place]
-        usual = abs(wide(patch.depths[place]) - patch.medians[ground]) <= 3 * patch.spreads[ground]
+        usual = abs(wide(patch.depths[place]) - patch.medians[ground]) <= 5 * patch.spreads[ground]
         if usual and not flag_of(patch.own, pixel) and not (len(barred) and barred[pixel]):
             pixels[stop] = pixel
             stop += 1

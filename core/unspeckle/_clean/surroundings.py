@@ -10,6 +10,7 @@ import numpy as np
 
 from unspeckle._clean.outlines import flip_of
 from unspeckle._clean.renditions import Rendition
+from unspeckle._clean.table import LARGEST_CANDIDATE
 from unspeckle._compiled.instructions import at, leading_zeros, wide
 from unspeckle._compiled.jit import inline, kernel
 from unspeckle._compiled.threads import in_halves
@@ -44,6 +45,8 @@ class Surroundings(NamedTuple):
     layout: Array
     # [tile row, tile column, light, alone, size]: candidates in a megapixel, weighted by `weight_of`.
     census: Array
+    # [light, alone, area]: the candidates of the whole page that have less than that area.
+    smaller: Array
 
 
 def survey_page(rendition: Rendition, specks: Array) -> Surroundings:
@@ -54,10 +57,11 @@ def survey_page(rendition: Rendition, specks: Array) -> Surroundings:
     layout[1:, 0] = ends[:-1]
     tile_columns, tile_rows = layout[CENSUS_SHIFT, 1:3]
     census = np.zeros((tile_rows, tile_columns, 2, 2, SIZES), np.int64)
-    page = Surroundings(rendition, np.zeros(ends[-1], np.uint16), layout, census)
+    smaller = np.zeros((2, 2, 2 * LARGEST_CANDIDATE + 2), np.int64)
+    page = Surroundings(rendition, np.zeros(ends[-1], np.uint16), layout, census, smaller)
     in_halves(lambda top, bottom: _shrink(page, top, bottom), int(tile_rows), work=2 * len(rendition.tones))
     _count(page, specks)
-    return page._replace(census=_spread(census, rendition))
+    return page._replace(census=_spread(census, rendition), smaller=smaller.cumsum(axis=2))
 
 
 def _spread(census: Array, rendition: Rendition) -> Array:
@@ -170,7 +174,9 @@ def _count(page: Surroundings, specks: Array) -> None:
         size, weight = size_of(speck), weight_of(speck)
         x, y = doubled_centre(speck)
         tile = page.census[at(y >> (CENSUS_SHIFT + 1)), at(x >> (CENSUS_SHIFT + 1)), at(speck["light"])]
-        tile[at(_is_alone(page, speck, scale_of(size))), at(size)] += weight
+        alone = at(_is_alone(page, speck, scale_of(size)))
+        tile[alone, at(size)] += weight
+        page.smaller[at(speck["light"]), alone, at(speck["area"] + 1)] += weight
         # It counts half as much for the sizes next to its own.
         for alike in range(max(size - 1, 0), min(size + 2, SIZES)):
             share = weight if alike != size else 2 * weight

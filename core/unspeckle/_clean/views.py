@@ -182,6 +182,18 @@ def _measure_lines(page: Surroundings, speck: Any, across: int, down: int, out: 
         out[n], out[7 + n] = _root(level * gain >> 16), _root(plumb * gain >> 16)
 
 
+@inline
+def _measure_twins(page: Surroundings, speck: Any, out: Array) -> None:
+    """The share of the page's like blobs that have just this area. Dust comes in all sizes."""
+    area, weight = wide(speck["area"]), weight_of(speck)
+    slack = (area + 3) >> 3
+    for alone in range(2):
+        smaller = page.smaller[at(speck["light"]), alone]
+        twins = smaller[at(area + slack + 1)] - smaller[at(area - slack)]
+        alike = smaller[at(2 * area + 1)] - smaller[at(area >> 2)]
+        out[alone] = 127 * twins // (alike + 4 * weight)
+
+
 @subroutine
 def measure(page: Surroundings, speck: Any, oddness: int, inputs: Array) -> None:
     """Write the measures. `oddness` is how far an island's tone is from that of the whole subject."""
@@ -192,9 +204,7 @@ def measure(page: Surroundings, speck: Any, oddness: int, inputs: Array) -> None
     _measure_lines(page, speck, LONG_ROWS, LONG_COLUMNS, inputs[96:])
     for place, grid in (46, scale + 1), (62, scale + 3):
         _copy_cells(page, grid, speck, 4, zero, gain, inputs[place:], 1)
-    # Where the speck lies in the middle view's central cell.
-    x, y = doubled_centre(speck)
-    inputs[110], inputs[111] = ((x << 4 >> scale) + 64) & 127, ((y << 4 >> scale) + 64) & 127
+    _measure_twins(page, speck, inputs[110:])
     for place, kind in (78, NEAR), (87, FAR):
         grid = counting_grid(speck, size_of(speck), kind)
         _copy_cells(page, grid, speck, 3, 0, _counting_gain(speck), inputs[place:], 1)
