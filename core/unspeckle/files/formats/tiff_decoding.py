@@ -22,7 +22,7 @@ from unspeckle.files.formats.tiff_coding import (
     no_data_value,
 )
 from unspeckle.files.formats.tiff_directory import LONG, Dialect, Directory, Tag, to_bytes
-from unspeckle.files.formats.tiff_fax import FAX, decode_fax
+from unspeckle.files.formats.tiff_fax import FAX, decode_fax_page
 from unspeckle.files.formats.tiff_grid import BlockGrid, offsets_tag
 from unspeckle.files.samples import unpack_rows, with_channel_axis
 from unspeckle.files.source import Data
@@ -45,7 +45,7 @@ def decode_samples(page: Directory, data: Data, index: int) -> Array:
     if compression in FAX:
         coded, tag = page.only(set(CODING_TAGS) - {Tag.FILL_ORDER}), offsets_tag(page)
         coded.blocks[tag] = [in_fill_order(page, block) for block in page.blocks[tag]]
-        return with_channel_axis(decode_fax(coded, tag, grid.rows()))
+        return with_channel_axis(decode_fax_page(coded, tag, grid.rows()))
     samples = np.empty((grid.height, grid.width, grid.planes * grid.samples), _sample_type(page))
     by_height: dict[int, list[tuple[Array, bytes]]] = {}
     for part, block in zip(grid.parts(samples), page.blocks[offsets_tag(page)], strict=True):

@@ -15,7 +15,7 @@ _STRIPES = "001000111010" * 32
 _BREAKS_OFF = "its fax-coded pixels break off"
 
 
-def decode_fax(page: Directory, tag: int, rows: list[int]) -> Array:
+def decode_fax_page(page: Directory, tag: int, rows: list[int]) -> Array:
     """(H, W) bool, from the blocks under `tag`, each of which must hold its number of `rows`.
 
     The blocks have their high bits first. libtiff takes half tifffile's time here, but may fill in what is
