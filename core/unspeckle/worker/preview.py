@@ -1,5 +1,6 @@
 """Draws a window on a drawable, at any scale, as 8-bit RGBA."""
 
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ Background = int | Literal["dark", "light"]
 # Wider than any screen.
 MAX_WINDOW_SIDE = 1 << 14
 # A shrunken pixel is the mean of at most this many samples each way; of fewer, if that would pass the budget.
-SAMPLES, SAMPLE_BUDGET = 3, 2_500_000
+SAMPLES, SAMPLE_BUDGET = 3, 6_000_000
 # Transparency shows as GIMP's own checks do.
 CHECK_SIZE, CHECK_TONES = 8, np.array([102, 153], np.uint8)
 # The frame around the speck under review: how far off its lines are, and their colours.
@@ -85,14 +86,24 @@ def _window(request: headers.Header) -> list[int]:
 
 def _resampled(drawable: Drawable, pixels: NDArray[Any], down: _Span, across: _Span) -> Rgba:
     area = (down.stop - down.start) * (across.stop - across.start)
-    samples = min(int(np.ceil(1 / down.scale)), SAMPLES, max(int((SAMPLE_BUDGET / area) ** 0.5), 2))
+    samples = min(int(np.ceil(1 / down.scale)), SAMPLES, max(int((SAMPLE_BUDGET / area) ** 0.5), 1))
     places = down.sources(samples)[:, None] * drawable.width + across.sources(samples)
     drawn = to_display(as_list(pixels).take(places, axis=0), **drawable.layout)
     if samples == 1:
         return drawn
     from PIL import Image
 
-    return np.array(Image.fromarray(drawn).reduce(samples))
+    # Weighing by an alpha that is not there would take most of the time.
+    mode = "RGBA" if drawable.has_alpha else "RGBX"
+    return np.asarray(
+        Image.frombuffer(mode, drawn.shape[1::-1], drawn.data, "raw", mode, 0, 1).reduce(samples)
+    )
+
+
+@lru_cache(maxsize=1)
+def _shrunken_original(drawable: Drawable, down: _Span, across: _Span) -> Rgba:
+    """Kept, as it stays the same while a slider moves."""
+    return _resampled(drawable, drawable.pixels, down, across)
 
 
 def _enlarged_changes(
@@ -115,7 +126,7 @@ def _shrunken_changes(
     drawable: Drawable, effect: Effect, background: Background, down: _Span, across: _Span
 ) -> Rgba:
     """A changed pixel stands for its whole block, so that no speck drops out of the overview."""
-    before = _resampled(drawable, drawable.pixels, down, across)
+    before = _shrunken_original(drawable, down, across).copy()
     height, width = before.shape[:2]
     after, kept = before.copy(), np.zeros((height, width), bool)
 
@@ -133,8 +144,8 @@ def _shrunken_changes(
     shows = (old != new).any(axis=1)
     as_list(before)[targets[shows]], as_list(after)[targets[shows]] = old[shows], new[shows]
     kept.reshape(-1)[visible(effect.kept)[1]] = True
-    if not drawable.has_alpha:
-        before, after = before[..., :3], after[..., :3]
+    if not drawable.has_alpha:  # Or white would be drawn grey, to stand out from transparency.
+        before, after = (np.ascontiguousarray(rgba[..., :3]) for rgba in (before, after))
     return draw_changes(before, after, doubtful=kept if kept.any() else None, background=background)
 
 
