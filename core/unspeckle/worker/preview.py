@@ -22,7 +22,7 @@ SAMPLES, SAMPLE_BUDGET = 3, 6_000_000
 # Transparency shows as GIMP's own checks do.
 CHECK_SIZE, CHECK_TONES = 8, np.array([102, 153], np.uint8)
 # The frame around the speck under review: how far off its lines are, and their colours.
-FRAME = ((14, (255, 255, 255)), (15, (0, 0, 0)), (16, (0, 0, 0)), (17, (255, 255, 255)))
+FRAME = ((8, (255, 255, 255)), (9, (0, 0, 0)), (10, (0, 0, 0)), (11, (255, 255, 255)))
 
 
 class _Span(NamedTuple):
