@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from unspeckle._picture.checks import MAX_PIXELS, MAX_SIDE
 
-Kind = TypeVar("Kind")
+_Checked = TypeVar("_Checked")
 Header = dict[str, Any]
 
 # Well above the dialog's highest zoom on the finest screen.
@@ -17,14 +17,14 @@ MAX_SCALE = 64
 SAMPLES = {"u8": "u1", "u16": "u2", "u32": "u4", "half": "f2", "float": "f4", "double": "f8"}
 
 
-def field(request: Header, name: str, kind: type[Kind]) -> Kind:
+def field(request: Header, name: str, kind: type[_Checked]) -> _Checked:
     value = request.get(name)
     if type(value) is not kind:
         raise ValueError(f"the request needs {name!r}, of type {kind.__name__}")
     return value
 
 
-def one_of(request: Header, name: str, options: Mapping[str, Kind]) -> Kind:
+def one_of(request: Header, name: str, options: Mapping[str, _Checked]) -> _Checked:
     if (value := field(request, name, str)) not in options:
         raise ValueError(f"{name} must be one of {', '.join(options)}")
     return options[value]

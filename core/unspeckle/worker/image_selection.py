@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from unspeckle.worker import headers
 
-Area = tuple[slice, slice]
+_Part = tuple[slice, slice]
 
 
 class ImageSelection:
@@ -40,7 +40,7 @@ class ImageSelection:
         np.copyto(self._marked[on_image], amount, where=changed[on_picture])
         return self._marked
 
-    def _overlap(self, shape: tuple[int, ...], x: int, y: int) -> tuple[Area, Area]:
+    def _overlap(self, shape: tuple[int, ...], x: int, y: int) -> tuple[_Part, _Part]:
         def clipped(start: int, length: int, limit: int) -> slice:
             return slice(min(max(start, 0), limit), min(max(start + length, 0), limit))
 

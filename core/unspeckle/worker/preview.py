@@ -95,9 +95,7 @@ def _resampled(drawable: Drawable, pixels: NDArray[Any], down: _Span, across: _S
 
     # Weighing by an alpha that is not there would take most of the time.
     mode = "RGBA" if drawable.has_alpha else "RGBX"
-    return np.asarray(
-        Image.frombuffer(mode, drawn.shape[1::-1], drawn.data, "raw", mode, 0, 1).reduce(samples)
-    )
+    return np.asarray(Image.frombuffer(mode, drawn.shape[1::-1], drawn, "raw", mode, 0, 1).reduce(samples))
 
 
 @lru_cache(maxsize=1)

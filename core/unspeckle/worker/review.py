@@ -90,16 +90,15 @@ class Review:
             near = np.flatnonzero((distances <= reach) & among[self._owners])
             return int(self._owners[near[distances[near].argmin()]]) if len(near) else None
 
-        # Zoomed in, a ring grows with the picture.
+        hit = nearest(0, self._can_change)
+        # Zoomed in, a ring grows with the picture. Zoomed out, nobody aims at one pixel.
         ringed = nearest(RING_REACH / min(zoom, 1), self._removed | self._shown_as_kept)
-        # Zoomed out, nobody aims at one pixel.
-        row = nearest(0, self._can_change) if zoom >= 1 or ringed is None else None
-        if row is None:
-            row = ringed
-        if row is None and self._add_blot(blot := (int(x // 1), int(y // 1))):
+        if rows_meant := [row for row in ((hit, ringed) if zoom >= 1 else (ringed, hit)) if row is not None]:
+            self._toggle(rows_meant[0])
+        elif self._add_blot(blot := (int(x // 1), int(y // 1))):
             self._choose([len(self._specks) - 1], remove=True, blot=blot)
-        elif row is not None or (row := nearest(PLAIN_REACH / zoom, self._can_change)) is not None:
-            self._toggle(row)
+        elif (missed := nearest(PLAIN_REACH / zoom, self._can_change)) is not None:
+            self._toggle(missed)
 
     def drag(self, corners: list[float], remove: bool) -> None:
         """Keep or remove every speck whose middle is in a rectangle, given as x, y, x, y."""
