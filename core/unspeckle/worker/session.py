@@ -18,7 +18,7 @@ from unspeckle.worker.image_selection import ImageSelection
 from unspeckle.worker.preview import Background, draw_window
 
 if TYPE_CHECKING:
-    from unspeckle.worker.review import Choice, Review
+    from unspeckle.worker.speck_review import Choice, Review
 
 # A header, and the parts of a payload.
 Reply = tuple[Header, list[memoryview]]
@@ -157,7 +157,7 @@ class Session:
         # A review gets ready to repaint every speck, which a script's call has no use for.
         if declared is CLEAN and (is_watched or drawable.identity in self._choices):
             if self._review is None:
-                from unspeckle.worker.review import Review
+                from unspeckle.worker.speck_review import Review
 
                 self._review = Review(drawable, self._choices[drawable.identity])
             self._review.settle(settings)
