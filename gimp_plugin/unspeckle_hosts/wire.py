@@ -15,8 +15,8 @@ PREFIX = struct.Struct("<4sIQ")
 MAX_HEADER = 1 << 16
 # The most pixels that the filters take, at four 64-bit samples each.
 MAX_PAYLOAD = (1 << 31) * 32
-# A length is only a claim, so memory is taken in pieces as the bytes arrive.
-PIECE = 1 << 26
+# A length is only a claim, so memory is taken in pieces as the bytes arrive. Joining them is a copy.
+PIECE = 1 << 30
 
 
 class WireError(Exception):

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
@@ -13,6 +14,8 @@ from unspeckle_hosts import wire
 
 # How long work may go on once the input has ended, which means that the host has gone.
 GRACE_SECONDS = 0.5
+# The most that Linux allows by default. With its usual 64 KB, a page takes thousands of turns.
+PIPE_BYTES = 1 << 20
 
 Message = tuple[dict[str, Any], bytes]
 
@@ -59,6 +62,12 @@ def take_pipes() -> tuple[BinaryIO, BinaryIO]:
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), sys.stdin.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in pipes:
+            with suppress(OSError):  # It only saves time.
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
     return pipes
 
 

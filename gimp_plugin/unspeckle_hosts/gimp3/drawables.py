@@ -9,7 +9,8 @@ from .. import host
 from ..client import Failure
 
 SAMPLE_BYTES = {"u8": 1, "u16": 2, "u32": 4, "half": 2, "float": 4, "double": 8}
-# A whole number of GIMP's tiles.
+# A whole number of GIMP's tiles. Each strip opens the buffer anew: kept open, it hoards its tiles,
+# which takes twice the time.
 STRIP_ROWS = 256
 
 
@@ -46,9 +47,8 @@ def sample(drawable: Gimp.Drawable) -> str:
 
 
 def read(drawable: Gimp.Drawable) -> Iterator[bytes]:
-    buffer = drawable.get_buffer()
     for strip in _strips(extent(drawable)):
-        yield buffer.get(strip, 1.0, None, Gegl.AbyssPolicy.NONE)
+        yield drawable.get_buffer().get(strip, 1.0, None, Gegl.AbyssPolicy.NONE)
 
 
 def read_selection(image: Gimp.Image) -> Iterator[bytes]:
@@ -57,8 +57,8 @@ def read_selection(image: Gimp.Image) -> Iterator[bytes]:
         yield from read(image.get_selection())
 
 
-def write(buffer: Gegl.Buffer, drawable: Gimp.Drawable, pixels: bytes, area: Gegl.Rectangle) -> None:
-    """Fill an area of the drawable's buffer, or of its shadow."""
+def write(drawable: Gimp.Drawable, pixels: bytes, area: Gegl.Rectangle, *, shadow: bool) -> None:
+    """Fill an area of the drawable, or of its shadow."""
     row_bytes = area.width * drawable.get_bpp()
     if len(pixels) != row_bytes * area.height:  # GEGL would only log it.
         raise Failure(f'"{drawable.get_name()}" changed size while it was being filtered. Try again.')
@@ -66,13 +66,14 @@ def write(buffer: Gegl.Buffer, drawable: Gimp.Drawable, pixels: bytes, area: Geg
     name = Babl.get_name(drawable.get_format())
     for strip in _strips(area):
         start = (strip.y - area.y) * row_bytes
+        buffer = drawable.get_shadow_buffer() if shadow else drawable.get_buffer()
         buffer.set(strip, name, pixels[start : start + strip.height * row_bytes])
-    buffer.flush()
+        buffer.flush()
 
 
 def stage(drawable: Gimp.Drawable, pixels: bytes) -> None:
     """Put new pixels in the drawable's shadow. The image does not change until `commit`."""
-    write(drawable.get_shadow_buffer(), drawable, pixels, extent(drawable))
+    write(drawable, pixels, extent(drawable), shadow=True)
 
 
 def commit(drawable: Gimp.Drawable) -> None:

@@ -51,10 +51,11 @@ def merge_and_replace(drawable: Gimp.Drawable, pixels: bytes) -> None:
     drawable.merge_filters()
     _, left, top = drawable.get_offsets()
     area.x, area.y = x - left, y - top
-    shadow, whole = drawable.get_shadow_buffer(), drawables.extent(drawable)
-    if not area.equal(whole):
+    if not area.equal(whole := drawables.extent(drawable)):
+        shadow = drawable.get_shadow_buffer()
         drawable.get_buffer().copy(whole, Gegl.AbyssPolicy.NONE, shadow, whole)
-    drawables.write(shadow, drawable, pixels, area)
+        shadow.flush()
+    drawables.write(drawable, pixels, area, shadow=True)
     drawables.commit(drawable)
 
 

@@ -27,7 +27,7 @@ def add_repairs(layer: Gimp.Layer, kinds: Sequence[str], pixels: bytes) -> None:
         )
         added.set_offsets(*layer.get_offsets()[1:])
         added.set_visible(layer.get_visible())
-        drawables.write(added.get_buffer(), added, pixels[index * size : (index + 1) * size], area)
+        drawables.write(added, pixels[index * size : (index + 1) * size], area, shadow=False)
         image.insert_layer(added, layer.get_parent(), position)
     image.set_selected_layers(selected)
 
