@@ -10,8 +10,9 @@ SAMPLE_NAMES = {np.dtype(dtype): name for name, dtype in SAMPLES.items()}
 
 
 class Loaded:
-    def __init__(self, pixels, selection=None, **description):
-        self.session = Session()
+    def __init__(self, pixels, selection=None, settings=None, **description):
+        """The `settings` hold for every request that does not say otherwise."""
+        self.session, self.settings = Session(), settings or {}
         strips = b"" if selection is None else selection.tobytes()
         self.ask("selection", strips, width=pixels.shape[1], height=len(pixels), sample="u8")
         self.load(pixels, **description)
@@ -25,6 +26,8 @@ class Loaded:
         self.ask("load", pixels.tobytes(), identity=identity, **picture)
 
     def ask(self, request, payload=b"", **fields):
+        if "settings" in fields:
+            fields["settings"] = self.settings | fields["settings"]
         header, parts = self.session.answer({"request": request, **fields}, payload)
         assert "error" not in header, header
         return header, b"".join(parts)

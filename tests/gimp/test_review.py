@@ -15,16 +15,15 @@ PAGE = dusty_page()
 BLOT, HAIR = (150, 120), (45, 110)
 # Corners around the first four of the lone specks.
 CORNERS = (4, 62, 90, 84)
-DEFAULTS = {each.name: each.default for each in CLEAN.parameters}
+# With this the lone specks go, whatever the judge thinks of them.
+FORCED = {"force_size": 6}
 # The dialog opens a picture of PAGE's size at this zoom.
 ZOOM = 2
 
 
 @pytest.fixture
 def specks():
-    specks = unspeckle.find_specks(PAGE)
-    assert specks["remove"][specks["y"] == 72].sum() >= 5
-    return specks
+    return unspeckle.find_specks(PAGE, **FORCED)
 
 
 def lone(specks):
@@ -42,8 +41,8 @@ def within_corners(specks):
 
 
 def tour(specks):
-    rows = np.flatnonzero(specks["remove"] | is_doubtful(specks, **DEFAULTS))
-    return rows[np.argsort(-doubt(specks, **DEFAULTS)[rows], kind="stable")]
+    rows = np.flatnonzero(specks["remove"] | is_doubtful(specks, strength=1.0, **FORCED))
+    return rows[np.argsort(-doubt(specks, strength=1.0, **FORCED)[rows], kind="stable")]
 
 
 def click(loaded, point, zoom=1.0, **settings):
@@ -80,50 +79,51 @@ def test_left_alone_a_review_gives_what_a_script_gets_after_any_slider(pixels, l
 
 
 def test_a_click_keeps_a_speck_in_the_third_colour_and_another_removes_it_again(specks):
-    loaded, row = Loaded(PAGE), lone(specks)[0]
+    loaded, row = Loaded(PAGE, settings=FORCED), lone(specks)[0]
     x, y = corner(specks[row])
     click(loaded, (x + 4, y - 3))  # Within its ring.
     specks["remove"][row] = False
     np.testing.assert_array_equal(loaded.result("clean"), unspeckle.remove_specks(PAGE, specks))
     assert tuple(loaded.frame("clean", "changes")[y, x]) == DOUBTFUL
     click(loaded, (x, y))
-    np.testing.assert_array_equal(loaded.result("clean"), unspeckle.clean(PAGE))
+    np.testing.assert_array_equal(loaded.result("clean"), unspeckle.clean(PAGE, **FORCED))
     assert tuple(loaded.frame("clean", "changes")[y, x]) == REMOVED
 
 
 def test_the_doubtful_specks_that_stay_are_shown():
     page = make_sample()
-    specks, shown = unspeckle.find_specks(page), 0
-    for strength in (0.3, 1.0):
+    shown = 0
+    for strength in (0.1, 0.3, 1.0):
+        specks = unspeckle.find_specks(page, strength=strength)
         is_marked = (Loaded(page).frame("clean", "changes", strength=strength) == DOUBTFUL).all(axis=2)
-        for speck in specks[is_doubtful(specks, **DEFAULTS | {"strength": strength})]:
+        for speck in specks[is_doubtful(specks, strength=strength)]:
             shown += is_marked[speck["y"] :, speck["x"] :][: speck["height"], : speck["width"]].any()
     assert shown
 
 
 @pytest.mark.parametrize(("point", "part"), [(BLOT, np.s_[100:135, 130:170]), (HAIR, np.s_[100:125, 15:85])])
 def test_a_click_removes_a_blot_or_a_hair_and_undo_brings_it_back(point, part):
-    loaded, expected = Loaded(PAGE), PAGE.copy()
+    loaded, expected = Loaded(PAGE, settings=FORCED), unspeckle.clean(PAGE, strength=0, **FORCED)
     expected[part] = 240
     click(loaded, point, strength=0.0)
     np.testing.assert_array_equal(loaded.result("clean", strength=0.0), expected)
     loaded.act("undo")
-    np.testing.assert_array_equal(loaded.result("clean"), unspeckle.clean(PAGE))
+    np.testing.assert_array_equal(loaded.result("clean"), unspeckle.clean(PAGE, **FORCED))
 
 
 @pytest.mark.parametrize("point", [(105, 140), (-30, 20), (400, 400)])
 def test_a_click_on_bare_paper_or_beside_the_picture_does_nothing(point):
-    loaded = Loaded(PAGE)
+    loaded = Loaded(PAGE, settings=FORCED)
     click(loaded, point)
     assert not loaded.words("clean")["review"]["can_undo"]
 
 
 def test_choices_outlast_sliders_a_look_at_another_layer_and_painting_elsewhere(specks):
-    loaded, (x, y) = Loaded(PAGE), corner(specks[lone(specks)[0]])
+    loaded, (x, y) = Loaded(PAGE, settings=FORCED), corner(specks[lone(specks)[0]])
     click(loaded, (x, y))
     click(loaded, BLOT)
     loaded.load(PAGE.copy(), identity=2)
-    np.testing.assert_array_equal(loaded.result("clean"), unspeckle.clean(PAGE))
+    np.testing.assert_array_equal(loaded.result("clean"), unspeckle.clean(PAGE, **FORCED))
     repainted = PAGE.copy()
     repainted[2, 2] = 20
     loaded.load(repainted)
@@ -143,7 +143,7 @@ def test_only_selected_specks_are_toured_or_overruled():
 
 
 def test_the_tour_goes_from_the_least_sure_and_stops_at_its_ends(specks):
-    loaded, rows = Loaded(PAGE), tour(specks)
+    loaded, rows = Loaded(PAGE, settings=FORCED), tour(specks)
     middles = [
         [x + width / 2, y + height / 2] for x, y, width, height in specks[["x", "y", "width", "height"]][rows]
     ]
@@ -159,9 +159,14 @@ def test_with_nothing_to_review_the_keys_do_nothing():
 
 def open_review(desktop):
     """Open the dialog on PAGE, showing the result. Return where a pixel of the page is on the screen."""
+    saved = desktop.gimp.profile / "plug-in-settings"
+    saved.mkdir(exist_ok=True)
+    (saved / "GimpProcedureConfigRun-plug-in-unspeckle-clean.last").write_text(
+        f"(force-size {FORCED['force_size']})"
+    )
     desktop.show(PAGE)
     desktop.open_dialog(CLEAN.title)
-    origin = desktop.wait_to_see(Loaded(PAGE).frame("clean", "changes"), ZOOM)
+    origin = desktop.wait_to_see(Loaded(PAGE, settings=FORCED).frame("clean", "changes"), ZOOM)
     desktop.press("alt+u")
     return lambda point: origin + np.multiply(point, ZOOM)
 
@@ -180,7 +185,7 @@ def test_in_gimp_clicks_survive_the_slider_and_ok_applies_what_is_shown(desktop,
     for point in (corner(kept), BLOT):
         desktop.xdotool("mousemove", *on_screen(point), "click", 1)
     desktop.press("alt+t", "Up", "Up")
-    stronger = unspeckle.find_specks(PAGE, strength=1.1)
+    stronger = unspeckle.find_specks(PAGE, strength=1.1, **FORCED)
     stronger["remove"] &= (stronger["x"] != kept["x"]) | (stronger["y"] != kept["y"])
     expected = unspeckle.remove_specks(PAGE, stronger)
     expected[100:135, 130:170] = 240
