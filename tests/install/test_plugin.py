@@ -10,6 +10,7 @@ from unspeckle.install.plugin import is_current, remove_plugin, write_plugin
 from unspeckle.parameters import FILTERS
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no exec bit")
 @pytest.mark.parametrize("major", [2, 3])
 def test_folder_has_what_gimp_needs_to_register_it(tmp_path, major):
     folder = write_plugin(tmp_path / "new/plug-ins", gimp_major=major)

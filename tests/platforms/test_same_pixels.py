@@ -25,7 +25,7 @@ def test_a_filter_gives_the_hosts_result(name, kind):
 def pixels_of(path):
     if path.suffix == ".pdf":
         with pikepdf.open(path) as document:
-            (image,) = document.pages[0].images.values()
+            (image,) = document.pages[0].Resources.XObject.values()
             return np.asarray(pikepdf.PdfImage(image).as_pil_image())
     with Image.open(path) as picture:
         return np.asarray(picture)
