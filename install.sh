@@ -16,7 +16,9 @@ fi
 for gimp in /Applications/[Gg][Ii][Mm][Pp]*.app/Contents/MacOS/gimp ~/Applications/[Gg][Ii][Mm][Pp]*.app/Contents/MacOS/gimp; do
     [ -x "$gimp" ] && UNSPECKLE_ARGV=$(printf '%s\n' "$bootstrap" "$@") exec "$gimp" -n -i -d -f --quit \
         --batch-interpreter python-fu-eval -b "import os, runpy, sys
-sys.argv = os.environ['UNSPECKLE_ARGV'].splitlines(); runpy.run_path(sys.argv[0], run_name='__main__')"
+sys.argv = os.environ['UNSPECKLE_ARGV'].splitlines()
+try: runpy.run_path(sys.argv[0], run_name='__main__')
+except SystemExit as stop: assert not stop.code, stop.code  # GIMP would report an exit as a crash."
 done
 echo 'Neither GIMP nor Python was found. Install GIMP (https://www.gimp.org/downloads/) and run this again.' >&2
 exit 1

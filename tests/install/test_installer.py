@@ -158,4 +158,6 @@ def test_gimp_itself_runs_the_bootstrap_where_no_python_can_be_started(user):
         f'PATH={shlex.quote(SYSTEM_PATH)} exec {shlex.join(line)} UNSPECKLE_ARGV="$UNSPECKLE_ARGV" '
         'gimp-console "$@"',
     )
-    assert f"Unspeckle is not in {user.environment.parent}" in user.install("--uninstall", status=1)
+    output = user.install("--uninstall", status=64)
+    assert f"Unspeckle is not in {user.environment.parent}" in output
+    assert "crashed" not in output

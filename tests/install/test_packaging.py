@@ -20,7 +20,8 @@ PLATFORMS = (
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
-def test_every_dependency_has_a_wheel_for_every_python_that_the_installer_accepts(platform):
+def test_every_dependency_has_a_wheel_for_every_python_that_the_installer_accepts(platform, monkeypatch):
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "13.0" if platform == INTEL_MAC else "14.0")
     for minor in range(OLDEST_MINOR, NEWEST_MINOR + (platform != INTEL_MAC)):
         releases = dict(release.split("==") for release in resolve(DEPENDENCIES, platform, f"3.{minor}"))
         assert releases["numba"].startswith("0.62.") == (platform == INTEL_MAC)
