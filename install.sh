@@ -8,10 +8,10 @@ for python in "${PYTHON:-}" $usual /opt/homebrew/bin/python3 /usr/local/bin/pyth
     /Applications/[Gg][Ii][Mm][Pp]*.app/Contents/MacOS/python* ~/Applications/[Gg][Ii][Mm][Pp]*.app/Contents/MacOS/python*; do
     ("$python" -E -c 'import argparse' || exit) >/dev/null 2>&1 && exec "$python" -E "$bootstrap" "$@"
 done
-if flatpak info org.gimp.GIMP >/dev/null 2>&1; then
+case $(flatpak list --app --columns=application 2>/dev/null) in *org.gimp.GIMP*)
     exec flatpak run --command=env org.gimp.GIMP XDG_CONFIG_HOME="${XDG_CONFIG_HOME:-}" \
         XDG_DATA_HOME="${XDG_DATA_HOME:-}" python3 -E "$bootstrap" "$@"
-fi
+esac
 # Some releases for the Mac let only GIMP itself start their Python.
 for gimp in /Applications/[Gg][Ii][Mm][Pp]*.app/Contents/MacOS/gimp ~/Applications/[Gg][Ii][Mm][Pp]*.app/Contents/MacOS/gimp; do
     [ -x "$gimp" ] && UNSPECKLE_ARGV=$(printf '%s\n' "$bootstrap" "$@") exec "$gimp" -n -i -d -f --quit \

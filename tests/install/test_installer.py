@@ -59,7 +59,7 @@ def test_a_failed_download_keeps_the_old_release(first):
 
 @pytest.mark.skipif(MACHINE != "Linux x86_64" or not shutil.which("micromamba"), reason="needs micromamba")
 def test_python_2_fetches_uv_and_a_python_and_a_failure_then_keeps_the_old_environment(first, tmp_path):
-    add_program(tmp_path / "flatpak", "")
+    add_program(tmp_path / "flatpak", "echo org.gimp.GIMP")
     (tmp_path / "python").symlink_to(pythons.bare_python(pythons.LINUX, "2.7") / "bin/python2.7")
     (tmp_path / "dirname").symlink_to(shutil.which("dirname"))
     output = first.install(

@@ -44,7 +44,7 @@ class User:
     def run(self, *command, status=0, **variables):
         unwanted = ("XDG_", "GIMP", "NUMBA_", "PYTHON", "SUDO_", "UNSPECKLE_", "VIRTUAL_ENV", "DISPLAY")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
-        environment |= {"HOME": self.home, "PATH": self.programs, "PYTHONDONTWRITEBYTECODE": "1"}
+        environment |= {"HOME": self.home, "PATH": str(self.programs), "PYTHONDONTWRITEBYTECODE": "1"}
         environment |= {"UV_CACHE_DIR": UV_CACHE, **self.settings, **variables}
         finished = subprocess.run(
             command, env=environment, cwd=self.home, input="\n", capture_output=True, text=True

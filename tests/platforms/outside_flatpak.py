@@ -36,7 +36,7 @@ with open("cleaned.raw", "wb") as file:
 @pytest.fixture
 def user(tmp_path):
     user = User(tmp_path)
-    user.add_tools("flatpak")
+    user.add_tools("flatpak", "bwrap", "xdg-dbus-proxy")
     (tmp_path / "uv.toml").write_text(f"no-index = true\nfind-links = ['{pythons.wheels(pythons.LINUX)}']")
     user.settings = {
         **flatpak.SETTINGS,

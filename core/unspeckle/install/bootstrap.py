@@ -124,7 +124,7 @@ class Installation(object):
         # type: () -> None
         user = os.path.expanduser("~")
         snap = output_of("snap", "list", "gimp") is not None
-        flatpak = output_of("flatpak", "info", "org.gimp.GIMP") is not None
+        flatpak = b"org.gimp.GIMP" in (output_of("flatpak", "list", "--columns=application") or b"").split()
         self.is_sandboxed = snap or flatpak or os.path.exists("/.flatpak-info")
         commands = os.environ.get("XDG_BIN_HOME") or os.path.join(user, ".local", "bin")
         self.link = os.path.join(commands, "unspeckle")
