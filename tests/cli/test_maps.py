@@ -31,7 +31,7 @@ def test_the_files_own_value_is_ignored_by_default(run, dtype, text):
 
 @pytest.mark.parametrize("orientation", [1, 6])
 @pytest.mark.parametrize("photometric", ["minisblack", "miniswhite"])
-@pytest.mark.parametrize("command", ["clean", "despeckle", "mask"])
+@pytest.mark.parametrize("command", ["clean --force-size 1", "despeckle", "mask"])
 def test_no_filter_changes_or_spreads_no_data(run, command, photometric, orientation):
     picture = np.full((100, 120), 250, np.uint8)
     picture[:, :30] = picture[20, 60] = 0

@@ -18,7 +18,10 @@ from unspeckle.warmup import compile_kernels
 
 
 def compiled_versions():
-    modules = pkgutil.walk_packages(unspeckle.__path__, "unspeckle.")
+    # The installer has no kernels, and a module that only Windows can import.
+    modules = [
+        m for m in pkgutil.walk_packages(unspeckle.__path__, "unspeckle.") if ".install." not in m.name
+    ]
     found = (value for module in modules for value in vars(importlib.import_module(module.name)).values())
     return {
         f"{value.__module__}.{value.__name__}": len(value.signatures)
