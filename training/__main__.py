@@ -14,16 +14,27 @@ from training.examples import Examples, join, make_examples
 from training.fit import fit
 from training.material import load
 from training.network import Careful, Quick, save_weights
+from training.revision import make_revision, make_second_revision
+from training.scenes import make_scenes
 from unspeckle._clean.network import WEIGHTS_FILE
 from unspeckle._clean.views import INPUTS
 
-# Seeds, each good for about four scenes; then passes over all examples so far, and the learning rate.
-ROUNDS = (400, 2.5, 4e-3), (2000, 2, 4e-3), (3500, 1.5, 3e-3), (4500, 7, 3e-3)
+# What makes the scenes; seeds, each good for about five; passes over all examples so far; the learning rate.
+ROUNDS = (
+    (make_scenes, 400, 2.5, 4e-3),
+    (make_scenes, 2000, 2, 4e-3),
+    (make_scenes, 3500, 1.5, 3e-3),
+    (make_scenes, 4500, 7, 3e-3),
+    (make_revision, 1700, 1.25, 7e-4),
+    (make_second_revision, 1100, 0.7, 4e-4),
+)
+# The revisions' examples are few beside the rest, so this many more files' worth of them are read.
+_FIRST_REVISION, _REPEATS = 4, 4
 _CORES = 2
 
 
 def read_examples(paths):
-    """One file at a time, because all of them take 8 GB."""
+    """One file at a time, because all of them take 12 GB."""
     is_dirt, weights = (
         np.concatenate([np.load(path)[name] for path in paths]) for name in Examples._fields[1:]
     )
@@ -46,15 +57,16 @@ def main(data, work):
     # Forked before PyTorch starts threads. Each seed's result is the same whichever process makes it.
     with multiprocessing.get_context("fork").Pool(_CORES) as pool:
         torch.set_num_threads(1)
-        for number, (seeds, epochs, rate) in enumerate(ROUNDS):
+        for number, (maker, seeds, epochs, rate) in enumerate(ROUNDS):
             paths.append(work / f"examples-{number}.npz")
             if not paths[-1].exists():
-                make = partial(make_examples, data=data, work=work, weights=weights)
+                make = partial(make_examples, make_scenes=maker, data=data, work=work, weights=weights)
                 np.savez(paths[-1], **join(pool.map(make, [(number, n) for n in range(seeds)], 10))._asdict())
             state, weights = work / f"networks-{number}.pt", work / f"weights-{number}.npz"
             if not state.exists():
                 print(f"round {number}", flush=True)
-                fit(*networks, read_examples(paths), epochs=epochs, rate=rate, seed=number)
+                again = (paths[_FIRST_REVISION:] * _REPEATS)[:_REPEATS]
+                fit(*networks, read_examples(paths + again), epochs=epochs, rate=rate, seed=number)
                 torch.save(networks.state_dict(), state)
             networks.load_state_dict(torch.load(state))
             save_weights(weights, *networks)

@@ -8,7 +8,7 @@ import numpy as np
 
 from training.chance import Chance
 from training.material import load
-from training.scenes import ART, make_scenes
+from training.scenes import ART
 from unspeckle._clean.judge import gather_evidence, judge
 from unspeckle._clean.outlines import ANY_PEAK, depth_at, flip_of, new_tracing, trace
 from unspeckle._clean.renditions import render
@@ -147,7 +147,7 @@ def draw_examples(chance, scene, weights):
     )
 
 
-def make_examples(seed, data, work, weights):
+def make_examples(seed, make_scenes, data, work, weights):
     chance = Chance(seed)
     scenes = make_scenes(chance, load(work / "material"), data)
     return join(

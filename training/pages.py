@@ -37,6 +37,22 @@ FIGURES = {
     pictures.photograph_block: 1,
     pictures.drawing_block: 3,
 }
+_EXERCISES = {
+    figures.dotted_lines: 5,
+    figures.chart: 6,
+    figures.stipple: 7,
+    figures.screen: 7,
+    figures.solids: 3,
+    figures.cartoon: 2,
+    figures.terrain: 1.5,
+    figures.faint_lines: 1.5,
+    figures.shaded_bars: 1,
+    writing.few_words: 4,
+    writing.leaders: 3,
+    writing.form: 2,
+    writing.handwriting: 4,
+    writing.paragraph: 5,
+}
 # Kinds of layout that no training page has.
 HELD_OUT = {writing.verse: 25, writing.timetable: 25, writing.bibliography: 25, figures.flow_chart: 15}
 
@@ -75,26 +91,11 @@ def make_page(chance, material, width, height, dpi):
     return page
 
 
-def make_exercise(chance, material, dpi):
+def make_exercise(chance, material, dpi, kinds=_EXERCISES, room=1):
     """A small page of what looks most like dirt, often under a line or two of text."""
-    kinds = {
-        figures.dotted_lines: 5,
-        figures.chart: 6,
-        figures.stipple: 7,
-        figures.screen: 7,
-        figures.solids: 3,
-        figures.cartoon: 2,
-        figures.terrain: 1.5,
-        figures.faint_lines: 1.5,
-        figures.shaded_bars: 1,
-        writing.few_words: 4,
-        writing.leaders: 3,
-        writing.form: 2,
-        writing.handwriting: 4,
-        writing.paragraph: 5,
-    }
     width, height = (
-        int(min(dpi * chance.uniform(low, 1.6 * low), 1600 * chance.uniform(0.7, 1))) for low in (2.2, 1.5)
+        int(room * min(dpi * chance.uniform(low, 1.6 * low), 1600 * chance.uniform(0.7, 1)))
+        for low in (2.2, 1.5)
     )
     page, pt = np.full((height, width), 255, np.uint8), dpi / 72
     left, top = int(width * chance.uniform(0.01, 0.2)), int(height * chance.uniform(0.01, 0.12))

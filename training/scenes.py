@@ -29,11 +29,11 @@ class Scene(NamedTuple):
 
 
 def make_scenes(chance, material, data):
-    makers = {_scans: 27, _digital_pages: 18, _exercises: 24, _documents: 17, _art: 11, _cut_outs: 4}
+    makers = {_scans: 27, _digital_pages: 18, _exercises: 24, documents: 17, _art: 11, cut_outs: 4}
     return chance.weighted(makers)(chance, material, data)
 
 
-def _soiled(chance, data, page, dpi, scanner, kind):
+def soiled(chance, data, page, dpi, scanner, kind):
     """Scan a page, mostly with dirt on it."""
     spotless = picture = scanner.scan(page)
     if chance.odds(0.62):
@@ -62,7 +62,7 @@ def _scans(chance, material, data):
         perfect = chance.odds(0.3)
         tones = resample(chance, page, zoom, straight=perfect)
         scanner = Scanner(chance, tones, perfect=perfect, bilevel=chance.odds(0.55))
-        yield _soiled(chance, data, tones, dpi * zoom, scanner, "scan")
+        yield soiled(chance, data, tones, dpi * zoom, scanner, "scan")
 
 
 def _digital_pages(chance, material, data):
@@ -72,7 +72,7 @@ def _digital_pages(chance, material, data):
     page = make_page(chance, material, width, height, dpi)
     for bilevel in True, False, chance.odds(0.7):
         tones = resample(chance, page, 1, straight=True)
-        yield _soiled(
+        yield soiled(
             chance, data, tones, dpi, Scanner(chance, tones, perfect=True, bilevel=bilevel), "digital"
         )
 
@@ -84,7 +84,7 @@ def _exercises(chance, material, data):
         tones = resample(chance, make_exercise(chance, material, dpi / zoom), zoom, straight=True)
         for bilevel in True, chance.odds(0.1):
             scanner = Scanner(chance, tones, perfect=chance.odds(0.75), bilevel=bilevel)
-            yield _soiled(chance, data, tones, dpi, scanner, "exercise")
+            yield soiled(chance, data, tones, dpi, scanner, "exercise")
 
 
 def _draw_document(chance, data):
@@ -128,7 +128,7 @@ def _overprinted(chance, material, data, scan, truth):
     return cv2.convertScaleAbs(sheet[:, ::-1][common] * tones[common]), ink[common]
 
 
-def _documents(chance, material, data):
+def documents(chance, material, data):
     for _ in range(4):
         scan, truth = _draw_document(chance, data)
         if chance.odds(0.25):
@@ -148,7 +148,7 @@ def _documents(chance, material, data):
             if chance.odds(0.6):
                 yield Scene("document truth", np.uint8(255) * ~truth, truth, ~truth)
             else:
-                yield _soiled(
+                yield soiled(
                     chance,
                     data,
                     page,
@@ -191,12 +191,12 @@ def _art(chance, material, data):
         if kind == "drawing" and max(tones.shape) > 350:
             page = tones / np.float32(255)
             scanner = Scanner(chance, page, perfect=chance.odds(0.7), bilevel=chance.odds(0.25))
-            yield _soiled(chance, data, page, 150, scanner, kind)
+            yield soiled(chance, data, page, 150, scanner, kind)
         else:
             yield Scene(kind, tones, spotless=tones, reversible=kind != "sky")
 
 
-def _cut_outs(chance, material, data):
+def cut_outs(chance, material, data):
     """Art on transparency: as drawn, with dust, or with its background deleted by colour."""
     for _ in range(5):
         kind = chance.weighted({"deleted": 5, "drawing": 2, "writing": 4, "sprite": 1})

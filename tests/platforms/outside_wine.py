@@ -7,7 +7,11 @@ import pytest
 
 from tests.platforms.wine import python, wine
 
-WITH_NUMPY_ALONE = "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import numpy'], input=b'')"
+# NumPy also peeks at its output and error pipes, which is harmless. So the worker is compared with two controls.
+WITH_NUMPY_ALONE = (
+    "import numpy, subprocess, sys; "
+    "subprocess.run([sys.executable, '-c', 'import numpy'], stdin=subprocess.{}, capture_output=True)"
+)
 WITH_THE_WORKER = "from unspeckle.install.trial import clean_sample; clean_sample()"
 
 
@@ -17,9 +21,10 @@ def peeks(script):
     return traced.stdout.count(b"PeekNamedPipe(")
 
 
-def test_the_worker_never_peeks_at_a_pipe():
+def test_the_worker_never_peeks_at_its_input():
     setting = ["/v", "RelayInclude", "/d", "kernel32.PeekNamedPipe;kernelbase.PeekNamedPipe", "/f"]
     wine("reg", "add", r"HKCU\Software\Wine\Debug", *setting).check_returncode()
-    assert peeks(WITH_THE_WORKER) == 0
-    if not peeks(WITH_NUMPY_ALONE):
+    without_input = peeks(WITH_NUMPY_ALONE.format("DEVNULL"))
+    assert peeks(WITH_THE_WORKER) == without_input
+    if peeks(WITH_NUMPY_ALONE.format("PIPE")) == without_input:
         pytest.skip("this NumPy does not peek even where it could, so the trace proves nothing")
