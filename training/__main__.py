@@ -70,7 +70,10 @@ def main(data, work):
                 torch.save(networks.state_dict(), state)
             networks.load_state_dict(torch.load(state))
             save_weights(weights, *networks)
-    WEIGHTS_FILE.write_bytes(weights.read_bytes())
+    # Each revision leans towards what it dwelt on, and their mean is steadier than either.
+    states = [torch.load(work / f"networks-{n}.pt") for n in range(_FIRST_REVISION, len(ROUNDS))]
+    networks.load_state_dict({name: sum(state[name] for state in states) / len(states) for name in states[0]})
+    save_weights(WEIGHTS_FILE, *networks)
 
 
 if __name__ == "__main__":

@@ -93,6 +93,8 @@ def label(scene):
             rendition, tracing, specks, _find_marks(scene.meant_dark, 500), meant[1], spotless
         )
         matters[(marks > 0) & (there > 0) & ~specks["light"]] = 8
+    elif scene.kind == "dusty document":
+        matters[is_dirt] = 8
     elif scene.kind == "document thresholded":
         # A scrap of a stroke's edge is a smaller loss than a dot, and the truth is loose about holes.
         marks, _ = _count_pixels(

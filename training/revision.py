@@ -6,8 +6,8 @@ import numpy as np
 from training import dirt, figures, pictures, writing
 from training.pages import make_exercise
 from training.prose import number
-from training.scanner import Scanner, resample
-from training.scenes import Scene, cut_outs, documents, make_scenes, soiled
+from training.scanner import Scanner, resample, sauvola
+from training.scenes import Scene, cut_outs, draw_document, make_scenes, soiled
 
 
 def footnotes(pen):
@@ -145,7 +145,7 @@ def _round_specks(chance, shape, free, count, largest):
 
 
 def _strays(chance, material, data):
-    """Round specks far from any ink, on paper and on transparency; and noise that also riddles the strokes."""
+    """Round specks far from any ink, on paper and on transparency; and noise that riddles the strokes."""
     dpi = chance.choice([150, 300, 300, 600])
     kinds = {
         text_and_bars: 4,
@@ -205,6 +205,18 @@ def _sprites(chance, material, data):
     yield Scene("sky", sky, spotless=sky, reversible=False)
 
 
+def _dusty_scans(chance, material, data):
+    """Dark dust on the bare paper of real grey scans."""
+    for _ in range(3):
+        scan, truth = draw_document(chance, data)
+        away = cv2.distanceTransform((~truth & sauvola(scan)).view(np.uint8), cv2.DIST_L2, 3)
+        dust = _round_specks(
+            chance, scan.shape, away > 8, int(chance.scale(30, 250)), chance.uniform(1.6, 2.6)
+        )
+        dusty = np.rint(scan * (1 - chance.uniform(0.8, 1) * dust)).astype(np.uint8)
+        yield Scene("dusty document", dusty, spotless=scan)
+
+
 def make_second_revision(chance, material, data):
-    makers = {_strays: 36, _sprites: 8, cut_outs: 22, _marks: 14, _few_specks: 10, documents: 10}
+    makers = {_strays: 36, _sprites: 8, cut_outs: 22, _marks: 14, _few_specks: 10, _dusty_scans: 14}
     return chance.weighted(makers)(chance, material, data)

@@ -29,7 +29,7 @@ class Scene(NamedTuple):
 
 
 def make_scenes(chance, material, data):
-    makers = {_scans: 27, _digital_pages: 18, _exercises: 24, documents: 17, _art: 11, cut_outs: 4}
+    makers = {_scans: 27, _digital_pages: 18, _exercises: 24, _documents: 17, _art: 11, cut_outs: 4}
     return chance.weighted(makers)(chance, material, data)
 
 
@@ -87,7 +87,7 @@ def _exercises(chance, material, data):
             yield soiled(chance, data, tones, dpi, scanner, "exercise")
 
 
-def _draw_document(chance, data):
+def draw_document(chance, data):
     """Return part of a real scan and its ink, at a new size and slant."""
     paths = list_documents(data)
     collections = [path.name.split("-")[0] for path in paths]
@@ -112,7 +112,7 @@ def _overprinted(chance, material, data, scan, truth):
         inked, paper + (scan - paper.astype(np.float32)) * chance.choice([0, chance.uniform(0.15, 0.5)]), scan
     )
     if chance.odds(0.5):
-        other, ink = _draw_document(chance, data)
+        other, ink = draw_document(chance, data)
         tones = np.where(
             cv2.dilate(ink.view(np.uint8), np.ones((5, 5), np.uint8)),
             other / np.float32(np.median(other) + 1),
@@ -128,9 +128,9 @@ def _overprinted(chance, material, data, scan, truth):
     return cv2.convertScaleAbs(sheet[:, ::-1][common] * tones[common]), ink[common]
 
 
-def documents(chance, material, data):
+def _documents(chance, material, data):
     for _ in range(4):
-        scan, truth = _draw_document(chance, data)
+        scan, truth = draw_document(chance, data)
         if chance.odds(0.25):
             scan, truth = _overprinted(chance, material, data, scan, truth)
         kind = chance.weighted({"thresholded": 14, "truth": 2.5, "grey": 5.5})

@@ -25,11 +25,23 @@ SCREENS = {
 @every_resolution
 @both_depths
 @pytest.mark.parametrize("draw", sheets.MARKS)
-def test_marks_stay_while_dirt_goes(draw, render, dpi):
+def test_marks_stay(draw, render, dpi):
     sheet = Sheet()
     draw(sheet)
     page = render(sheet, dpi)
     assert_identical(clean(page), page)
+    sheets.in_margins(sheet)
+    dirty = render(sheet, dpi)
+    assert_identical(clean(dirty)[dirty == page], page[dirty == page])
+
+
+@every_resolution
+@both_depths
+@pytest.mark.parametrize("draw", sheets.MARKS)
+def test_dirt_in_the_margins_goes(draw, render, dpi):
+    sheet = Sheet()
+    draw(sheet)
+    page = render(sheet, dpi)
     sheets.in_margins(sheet)
     assert_identical(clean(render(sheet, dpi)), page)
     assert_identical(clean(~render(sheet, dpi)), ~page)
@@ -58,7 +70,16 @@ def test_marks_outlast_salt_and_pepper(draw, share):
     wrong = clean(page ^ noise) != page
     assert (wrong & ~noise).sum() < 0.001 * (~page).sum()
     assert wrong[noise & ~near(~page, 2)].mean() < 0.01
-    assert wrong[noise & ~near(page, 1)].mean() < 0.3
+
+
+@pytest.mark.parametrize("share", [0.001, 0.01, 0.03])
+@pytest.mark.parametrize("draw", [sheets.accents, sheets.persian_dots, sheets.dot_leaders, sheets.music])
+def test_salt_goes_from_the_strokes(draw, share):
+    sheet = Sheet()
+    draw(sheet)
+    page = sheet.bilevel()
+    noise = np.random.default_rng(0).random(page.shape) < share
+    assert (clean(page ^ noise) != page)[noise & ~near(page, 1)].mean() < 0.3
 
 
 @both_depths
@@ -74,8 +95,8 @@ def test_white_print_on_a_black_panel(render):
     assert_identical(clean(dirty), page)
 
 
-@pytest.mark.parametrize("screen", SCREENS.values(), ids=SCREENS)
-@pytest.mark.parametrize(
+every_screen = pytest.mark.parametrize("screen", SCREENS.values(), ids=SCREENS)
+every_shading = pytest.mark.parametrize(
     "tones",
     [
         sheets.clouds(0),
@@ -84,9 +105,18 @@ def test_white_print_on_a_black_panel(render):
     ],
     ids=["photograph", "ramp", "tint"],
 )
-def test_screens_stay_alone_and_on_a_dirty_page(screen, tones):
+
+
+@every_screen
+@every_shading
+def test_screens_stay(screen, tones):
+    assert_identical(clean(screen(tones)), screen(tones))
+
+
+@every_screen
+@every_shading
+def test_a_page_with_a_screen_comes_clean(screen, tones):
     picture = screen(tones)
-    assert_identical(clean(picture), picture)
     sheet = Sheet()
     page = sheet.bilevel()
     for x, y in (20, 30), (900, 60), (970, 680):

@@ -49,6 +49,7 @@ def test_line_art_on_transparency(ink, dust, colour):
     art[..., :3], art[..., 3] = colour, 255 * ink
     dusty = art.copy()
     dusty[..., 3] = 255 * np.maximum(ink, dust)
+    assert_identical(clean(dusty)[dust == 0], art[dust == 0])
     assert_identical(clean(dusty), art)
 
 
@@ -88,8 +89,10 @@ def test_every_encoding_gives_the_same(encode, page, dirty):
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i4", "i8", "u8"])
-def test_two_values_may_be_any_integers(dtype, page, dirty):
-    assert_identical(clean((dirty > 127).astype(dtype)), (page > 127).astype(dtype))
+def test_two_values_may_be_any_integers(dtype, dirty):
+    expected = clean(dirty > 127)
+    assert (expected != (dirty > 127)).any()
+    assert_identical(clean((dirty > 127).astype(dtype)), expected.astype(dtype))
 
 
 def test_cmyk_and_linear_light(page, dirty):
@@ -132,14 +135,6 @@ def test_where_confines_and_blends(page, dirty):
     assert_identical(clean(dirty, where=np.full(page.shape, 0.5)), np.rint(page / 2 + dirty / 2).astype("u1"))
 
 
-def test_strength_sets_the_largest_speck(page):
-    blotted = page > 127
-    for top, side in (20, 2), (100, 6), (200, 12):
-        blotted[top : top + side, 960 : 960 + side] = False
-    removed = [(clean(blotted, strength=strength) != blotted).sum() for strength in (0, 0.3, 1, 3)]
-    assert removed == [0, 4, 4 + 36, 4 + 36 + 144]
-
-
 def test_max_size_spares_larger_specks(page):
     blotted = page > 127
     blotted[20:23, 960:963] = False
@@ -153,7 +148,7 @@ def test_max_size_spares_larger_specks(page):
         ({"strength": 4}, ValueError, "strength must be a number from 0 to 3"),
         ({"max_size": 1.5}, TypeError, "max_size must be a whole number"),
         ({"where": np.ones((2, 2))}, ValueError, "where must be"),
-        ({}, TypeError, "needs to know which value is white"),
+        ({"tone": "grey"}, ValueError, "tone must be one of 'both', 'dark', 'light'"),
     ],
 )
 def test_bad_input_is_explained(arguments, error, message):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.platforms.wine import python, wine
 
-# NumPy also peeks at its output and error pipes, which is harmless. So the worker is compared with two controls.
+# NumPy also peeks at its output and error pipes, which is harmless. Hence the two controls.
 WITH_NUMPY_ALONE = (
     "import numpy, subprocess, sys; "
     "subprocess.run([sys.executable, '-c', 'import numpy'], stdin=subprocess.{}, capture_output=True)"
