@@ -92,9 +92,10 @@ def find_specks(
     Examples
     --------
     >>> page = np.full((90, 200), 255, np.uint8)
-    >>> page[70, 150] = 0
+    >>> page[40:60, 20:23] = page[33:36, 20:23] = 0  # an "i"
+    >>> page[70, 150] = 0  # a speck
     >>> find_specks(page)[["x", "y", "area", "remove"]].tolist()
-    [(150, 70, 1, True)]
+    [(20, 33, 9, False), (20, 40, 60, False), (150, 70, 1, True)]
     """
     settings = _check_settings(strength, max_size, force_size, tone)
     search = Search(check_picture(image, palette, alpha, linear, ignore))
