@@ -17,13 +17,14 @@ def preload(filter_name: str) -> None:
 
 def compile_kernels() -> None:
     """Compile every kernel into the disk cache."""
-    from unspeckle._clean import speck_at
+    from unspeckle._clean import Search
+    from unspeckle._picture.checks import check_picture
     from unspeckle.files.formats import jpeg_patch
 
     grey = _speckled()
     unspeckle.height_field(grey)
     unspeckle.despeckle(grey, ignore=20)
-    speck_at(grey, 50, 50)
+    Search(check_picture(grey)).speck_at(50, 50)
     jpeg_patch.compile_kernels()
     colour = np.dstack([grey] * 3)
     on_transparency = np.dstack([np.zeros_like(grey), 240 - grey])

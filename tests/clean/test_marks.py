@@ -207,6 +207,12 @@ def test_a_flat_map_is_unchanged():
     assert_identical(clean(picture), picture)
 
 
+def test_the_sample_keeps_a_full_stop_that_has_dust_beside_it():
+    stop = np.s_[273:279, 479:485]
+    assert make_sample()[stop].min() < 60
+    assert_identical(clean(make_sample())[stop], make_sample()[stop])
+
+
 def test_the_sample_comes_clean():
     sample = make_sample()
     assert_identical(make_sample(), sample)

@@ -1,6 +1,7 @@
 """`find_specks`, `remove_specks`, and the settings that overrule the judge."""
 
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,11 +9,16 @@ import pytest
 from tests.assertions import assert_identical
 from tests.clean.sheets import near
 from unspeckle import clean, find_specks, remove_specks
-from unspeckle._clean import apply_repairs, doubt, is_doubtful, list_repairs, mark_specks, speck_at
-from unspeckle._clean.network import WEIGHTS_FILE
+from unspeckle._clean import Search, apply_repairs, doubt, is_doubtful
+from unspeckle._clean.judge import WEIGHTS_FILE
 from unspeckle._compiled import threads
 from unspeckle._picture.blobs import find_blobs
+from unspeckle._picture.checks import check_picture
 from unspeckle.sample import make_sample
+
+
+def speck_at(page, x, y):
+    return Search(check_picture(page)).speck_at(x, y)
 
 
 def sizes_of_blobs(ink):
@@ -103,12 +109,24 @@ def test_a_speck_at_the_edge_of_a_grey_solid_takes_the_solid_s_tone():
     assert_identical(clean(holed, force_size=1), page)
 
 
-def test_the_negative_and_a_margin_hardly_change_the_count():
-    page = make_sample() > 127
-    count = find_specks(page)["remove"].sum()
-    assert abs(find_specks(~page)["remove"].sum() / count - 1) < 0.02
-    for width in 1, 2, 5:
-        assert abs(find_specks(np.pad(page, width, constant_values=True))["remove"].sum() / count - 1) < 0.1
+@pytest.mark.parametrize("seed", range(6))
+def test_a_margin_or_the_negative_tips_hardly_any_verdict(seed):
+    random = np.random.default_rng(seed)
+    page = np.pad(make_sample() > 127 + 10 * seed, 2, constant_values=True)
+    removed = find_specks(page)["remove"]
+    for other in np.pad(page, random.integers(8, size=(2, 2)), constant_values=True), ~page:
+        assert (find_specks(other)["remove"] != removed).sum() <= 0.05 * removed.sum()
+
+
+@pytest.mark.parametrize("shape", [(3, 300_000), (300_000, 3)])
+def test_a_strip_takes_memory_by_its_pixels(shape):
+    strip = np.random.default_rng(0).random(shape) > 0.001
+    clean(strip[:50, :50])
+    tracemalloc.start()
+    clean(strip)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200 * strip.size
 
 
 def test_two_threads_give_what_one_does(monkeypatch):
@@ -125,9 +143,10 @@ def test_a_preview_can_repaint_any_choice_from_one_list():
     specks = find_specks(page)
     specks["remove"] = np.random.default_rng(0).random(len(specks)) < 0.5
     pixels = page[..., None].copy()
-    apply_repairs(pixels, list_repairs(page, specks).of(specks["remove"]))
+    search = Search(check_picture(page))
+    apply_repairs(pixels, search.repairs(specks, np.arange(len(specks))).of(specks["remove"]))
     assert_identical(pixels[..., 0], remove_specks(page, specks))
-    assert (mark_specks(page, specks[specks["remove"]]) >= (pixels[..., 0] != page)).all()
+    assert (search.mark(specks[specks["remove"]]) >= (pixels[..., 0] != page)).all()
 
 
 def test_a_click_finds_a_hair_but_not_the_paper():

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unspeckle._clean.batches import collect
 from unspeckle._clean.outlines import ANY_PEAK, Tracing, depth_at, flip_of, is_outdone, new_tracing, trace
 from unspeckle._clean.renditions import Rendition
 from unspeckle._clean.table import LARGEST_CANDIDATE, SPECK
+from unspeckle._compiled.batches import collect
 from unspeckle._compiled.bits import bytes_at_least
 from unspeckle._compiled.instructions import at, trailing_zeros, wide
 from unspeckle._compiled.jit import inline, kernel, subroutine
@@ -226,5 +226,11 @@ def _grow(
     speck["x"], speck["y"], speck["width"], speck["height"] = left, top, right - left, bottom + 1 - top
     speck["area"], speck["spans"], speck["seed"], speck["level"] = area, count, seed, level
     speck["peak"], speck["ground"], speck["mean"] = peak, ground, peak - total // area
-    speck["in_opacity"], speck["probability"], speck["remove"] = rendition.of_opacity, 0, False
+    speck["at_edge"] = min(left, top, rendition.width - right, rendition.height - 1 - bottom) == 0
+    speck["in_opacity"], speck["oddness"], speck["probability"], speck["remove"] = (
+        rendition.of_opacity,
+        0,
+        0,
+        False,
+    )
     return 1

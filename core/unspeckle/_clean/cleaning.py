@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from unspeckle._clean.repaint import apply_repairs
 from unspeckle._clean.search import Search
-from unspeckle._clean.table import check_specks, decide
+from unspeckle._clean.table import check_specks
 from unspeckle._picture.checks import check_picture
-from unspeckle._picture.where import check_where, confine
+from unspeckle._picture.where import check_where
 from unspeckle.arrays import Array
 from unspeckle.parameters import FORCE_SIZE, MAX_SIZE, STRENGTH, TONE
 
@@ -61,7 +59,7 @@ def clean(
     settings = _check_settings(strength, max_size, force_size, tone)
     search = Search(check_picture(image, palette, alpha, linear, ignore))
     coverage = check_where(where, search.picture)
-    return _remove(search, _find(search, settings, coverage), coverage)
+    return search.remove(search.choose(settings, coverage), coverage)
 
 
 def find_specks(
@@ -99,7 +97,7 @@ def find_specks(
     """
     settings = _check_settings(strength, max_size, force_size, tone)
     search = Search(check_picture(image, palette, alpha, linear, ignore))
-    return _find(search, settings, check_where(where, search.picture))
+    return search.choose(settings, check_where(where, search.picture))
 
 
 def remove_specks(
@@ -124,23 +122,9 @@ def remove_specks(
     [[20, 30]]
     """
     search = Search(check_picture(image, palette, alpha, linear, ignore))
-    return _remove(search, check_specks(specks), check_where(where, search.picture))
+    return search.remove(check_specks(specks), check_where(where, search.picture))
 
 
 def _check_settings(strength: float, max_size: int, force_size: int, tone: str) -> dict[str, Any]:
     given = (STRENGTH, strength), (MAX_SIZE, max_size), (FORCE_SIZE, force_size), (TONE, tone)
     return {parameter.name: parameter.check(value) for parameter, value in given}
-
-
-def _find(search: Search, settings: dict[str, Any], coverage: Array | None) -> Array:
-    specks = search.find(settings["force_size"], coverage)
-    specks["remove"] = decide(specks, **settings)
-    return specks
-
-
-def _remove(search: Search, specks: Array, coverage: Array | None) -> Array:
-    picture = search.picture
-    repairs = search.repairs(specks, np.flatnonzero(specks["remove"]))
-    result = picture.pixels.copy()
-    apply_repairs(result, repairs)
-    return picture.as_given(confine(result, picture, coverage))

@@ -1,87 +1,117 @@
-"""Give each candidate the probability that it is dirt.
+"""Give each candidate the probability that it is dirt, in two hearings.
 
-A quick network settles the plain cases from their measures: letters, halftone dots, noise on bare paper.
-A careful one also looks at the views of the rest.
+At the first, a quick network settles the plain cases from their measures: letters, halftone dots, noise on
+bare paper. A careful one also looks at the views of the rest.
+
+At the second, each open case is weighed against the verdicts around it. A dot among dots that stay is most
+likely one of them, and so is a speck on a page with no other dirt.
 """
 
+import functools
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from unspeckle._clean.candidates import find_candidates
-from unspeckle._clean.network import VALUE_ONE, WEIGHTS_FILE, Network, load_networks, run_network
 from unspeckle._clean.renditions import Rendition
-from unspeckle._clean.surroundings import Surroundings, survey_page
-from unspeckle._clean.views import look, measure
-from unspeckle._compiled.jit import kernel
+from unspeckle._clean.surroundings import Counts, Surroundings, count_specks, survey_page
+from unspeckle._clean.views import COUNTED, MEASURES, OWN, SECOND_INPUTS, look, measure_blob, measure_counts
+from unspeckle._compiled.instructions import wide
+from unspeckle._compiled.jit import inline, kernel
+from unspeckle._compiled.network import VALUE_ONE, Network, run_network
 from unspeckle._compiled.threads import in_halves
 from unspeckle.arrays import Array
 
-# The quick network's word is final outside these logs of the odds.
-SURELY_A_MARK, SURELY_DIRT = -2.0, 3.8
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
+# A verdict is VALUE_ONE times the log of the odds. Between these two the careful network is asked,
+_UNSURE = -3 * VALUE_ONE // 2, 5 * VALUE_ONE
+# and between these there is a second hearing.
+_OPEN = -5 * VALUE_ONE // 2, 6 * VALUE_ONE
 # A candidate takes about as long as scanning this many bytes.
 _CANDIDATE_WORK = 5000
-_BATCH = 256
+
+
+class Networks(NamedTuple):
+    quick: Network
+    careful: Network
+    second: Network
+
+
+@functools.cache
+def load_networks(path: Path = WEIGHTS_FILE) -> Networks:
+    with np.load(path) as saved:
+        parts = ([saved[f"{name}_{part}"] for part in Network._fields] for name in Networks._fields)
+        return Networks(*map(Network._make, parts))
 
 
 class Evidence(NamedTuple):
     page: Surroundings
     specks: Array
-    # For each speck, as `views.measure` takes it.
-    oddness: Array
+    counts: Counts
+    # The counts of likely dirt, for the second hearing.
+    dirt: Counts
+    verdicts: Array
 
 
-def gather_evidence(rendition: Rendition, lightness: Rendition) -> Evidence:
-    specks = find_candidates(rendition)
-    oddness = np.zeros(len(specks), np.int64)
-    if rendition.of_opacity:
-        # What a magic wand leaves behind has the old background's tone, and the dot of an i its letter's.
-        opaque = lightness.tones[rendition.tones < 32]
-        if len(opaque):
-            subject = int(opaque.sum(dtype=np.int64)) // len(opaque)
-            expected = (subject - 128) * np.maximum(specks["peak"].astype(np.int64) - 64, 0) // 191 + 128
-            oddness = np.abs(lightness.tones[specks["seed"]] - expected) * ~specks["light"]
-    return Evidence(survey_page(rendition, specks), specks, oddness)
-
-
-def judge(evidence: Evidence, weights: Path = WEIGHTS_FILE) -> Array:
+def judge(rendition: Rendition, specks: Array) -> Array:
     """Fill in the specks' probabilities, and return the table."""
-    quick, careful = load_networks(weights)
-    log_odds = np.empty(len(evidence.specks), np.int32)
-    batches = -(-len(log_odds) // _BATCH)
-
-    def judge_share(first: int, stop: int) -> None:
-        memory = np.zeros(max(quick.memory_length, careful.memory_length), np.int16)
-        # Threads take batches in turn, because the hard cases crowd in one part of a page.
-        _judge_batches(evidence, quick, careful, memory, first, stop, batches, log_odds)
-
-    in_halves(judge_share, batches, work=_CANDIDATE_WORK * len(log_odds))
+    networks = load_networks()
+    evidence = first_hearing(gather_evidence(rendition, specks), networks)
+    _hear(evidence, networks, np.flatnonzero(are_open(evidence.verdicts)), True)
     # Short of 1, so that strength 0 removes nothing.
-    evidence.specks["probability"] = 1 / (
-        1 + np.exp(-log_odds.clip(-30 * VALUE_ONE, 15 * VALUE_ONE) / VALUE_ONE)
-    )
-    return evidence.specks
+    specks["probability"] = 1 / (1 + np.exp(-(evidence.verdicts / VALUE_ONE).clip(-30, 15)))
+    return specks
+
+
+def gather_evidence(rendition: Rendition, specks: Array) -> Evidence:
+    page = survey_page(rendition, specks)
+    # Faint candidates count for less: from 1 to 15.
+    counts = count_specks(page, specks, (specks["peak"] - specks["ground"]) >> 4)
+    return Evidence(page, specks, counts, counts, np.zeros(len(specks), np.int32))
+
+
+def first_hearing(evidence: Evidence, networks: Networks) -> Evidence:
+    """Give each speck a verdict, and count it by how likely that makes it to be dirt."""
+    _hear(evidence, networks, np.arange(len(evidence.specks), dtype=np.intp), False)
+    # From nothing at a log of -2 to its full tally at 4.
+    full = 6 * VALUE_ONE
+    shares = (evidence.verdicts + 2 * VALUE_ONE).clip(0, full)
+    tallies = (evidence.counts.tallies * shares + full // 2) // full
+    return evidence._replace(dirt=count_specks(evidence.page, evidence.specks, tallies.astype(np.uint8)))
+
+
+def are_open(verdicts: Array) -> Array:
+    return (verdicts > _OPEN[0]) & (verdicts < _OPEN[1])
+
+
+def _hear(evidence: Evidence, networks: Networks, rows: Array, again: bool) -> None:
+    # Each thread takes every other batch, because the hard cases crowd in one part of a page.
+    rows = np.concatenate([rows[(rows >> 8) & 1 == half] for half in (0, 1)])
+
+    def hear_share(first: int, stop: int) -> None:
+        memory = np.zeros(networks.careful.memory_length, np.int16)
+        _hear_rows(evidence, networks, rows[first:stop], again, memory)
+
+    in_halves(hear_share, len(rows), work=_CANDIDATE_WORK * len(rows))
+
+
+@inline
+def measure(evidence: Evidence, row: int, again: bool, inputs: Array) -> None:
+    page, speck = evidence.page, evidence.specks[row]
+    measure_blob(page, speck, inputs)
+    measure_counts(page, evidence.counts, speck, wide(evidence.counts.tallies[row]), inputs[OWN:])
+    if again:
+        measure_counts(page, evidence.dirt, speck, wide(evidence.dirt.tallies[row]), inputs[MEASURES:])
+        for step, place in enumerate(range(MEASURES + COUNTED, SECOND_INPUTS)):
+            inputs[place] = min(max((evidence.verdicts[row] >> 2) + 64 * (3 - step), 0), 127)
 
 
 @kernel
-def _judge_batches(
-    evidence: Evidence,
-    quick: Network,
-    careful: Network,
-    memory: Array,
-    first: int,
-    stop: int,
-    batches: int,
-    log_odds: Array,
-) -> None:
-    for turn in range(first, stop):
-        batch = 2 * turn + 1 if turn < batches // 2 else 2 * (turn - batches // 2)
-        for index in range(batch * _BATCH, min((batch + 1) * _BATCH, len(log_odds))):
-            speck = evidence.specks[index]
-            measure(evidence.page, speck, evidence.oddness[index], memory)
-            verdict = run_network(quick, memory)
-            if SURELY_A_MARK * VALUE_ONE < verdict < SURELY_DIRT * VALUE_ONE:
-                look(evidence.page, speck, memory)
-                verdict = run_network(careful, memory)
-            log_odds[index] = verdict
+def _hear_rows(evidence: Evidence, networks: Networks, rows: Array, again: bool, memory: Array) -> None:
+    for row in rows:
+        measure(evidence, row, again, memory)
+        verdict = run_network(networks.second if again else networks.quick, memory)
+        if not again and _UNSURE[0] < verdict < _UNSURE[1]:
+            look(evidence.page, evidence.counts, evidence.specks[row], memory)
+            verdict = run_network(networks.careful, memory)
+        evidence.verdicts[row] = verdict

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unspeckle._clean.batches import collect
 from unspeckle._clean.outlines import ANY_PEAK, Tracing, depth_at, flip_of, new_tracing, trace
 from unspeckle._clean.renditions import Rendition
+from unspeckle._compiled.batches import collect
 from unspeckle._compiled.bits import clear_flag, copy_pixel, flag_of, set_flag
 from unspeckle._compiled.instructions import at, wide
 from unspeckle._compiled.jit import frozen, inline, kernel, subroutine

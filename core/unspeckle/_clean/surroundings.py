@@ -2,13 +2,15 @@
 
 A candidate's *size* is the power of 2 of its area. That gives it a *scale* from 0 to 3: it is looked at in
 cells of 2**scale pixels, and multiples of that.
+
+The grids are laid from the page's boldest candidate, and beyond the picture lies paper. So a margin or a
+crop moves them along with the content, and tips no verdict.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from unspeckle._clean.outlines import flip_of
 from unspeckle._clean.renditions import Rendition
 from unspeckle._clean.table import LARGEST_CANDIDATE
 from unspeckle._compiled.instructions import at, leading_zeros, wide
@@ -18,18 +20,17 @@ from unspeckle.arrays import Array
 
 SIZES = 10
 # Grid n, up to this one, holds 256 times the mean tone of cells of 2**n pixels. Grid 0 is the rendition.
-_COARSEST = 7
+COARSEST = 7
 # The others count the candidates of one side and of about one size. Their cells' sides are these powers of 2
-# in the scale, but no more than that many pixels.
+# in the scale, but no more than the third in pixels.
 NEAR, FAR, FARTHEST, ROWS, COLUMNS, LONG_ROWS, LONG_COLUMNS = range(7)
 _COUNTING_CELLS = (2, 2, 7), (4, 4, 7), (6, 6, 6), (6, 1, 9), (1, 6, 9), (8, 1, 9), (1, 8, 9)
-# The census counts candidates by their size, in tiles, and sums those within its reach.
-CENSUS_SHIFT, _CENSUS_REACH = 7, 4
-
+# A district is a cell of the coarsest grid, with this many more on each side.
+_DISTRICT_REACH = 4
 
 _SCALE_OF_SIZE = np.array([0, 0, 0, 1, 1, 2, 2, 3, 3, 3])
 _SHIFTS = np.array(
-    [(n, n) for n in range(_COARSEST + 1)]
+    [(n, n) for n in range(COARSEST + 1)]
     + [
         (min(x + scale, most), min(y + scale, most))
         for scale in _SCALE_OF_SIZE
@@ -40,40 +41,65 @@ _SHIFTS = np.array(
 
 class Surroundings(NamedTuple):
     rendition: Rendition
-    cells: Array
-    # For each grid: its first cell, its columns and rows, and the powers of 2 of its cells' sides.
+    paper: int
+    # For each grid: its first cell, and then across and down: its cells, the power of 2 of their side, and
+    # the pixels by which it starts before the picture.
     layout: Array
-    # [tile row, tile column, light, alone, size]: candidates in a megapixel, weighted by `weight_of`.
+    tones: Array
+
+
+class Counts(NamedTuple):
+    """Sums of a number that each candidate has, its *tally*."""
+
+    tallies: Array
+    cells: Array
+    # [district row, district column, light, alone, size]: of those that are smaller than that.
     census: Array
-    # [light, alone, area]: the candidates of the whole page that have less than that area.
+    # 2**28 over each district's pixels.
+    sparseness: Array
+    # [light, alone, area]: of those in the whole page that have less than that area.
     smaller: Array
 
 
 def survey_page(rendition: Rendition, specks: Array) -> Surroundings:
-    layout = np.zeros((len(_SHIFTS), 5), np.int64)
-    layout[:, 3:] = _SHIFTS
-    layout[1:, 1:3] = ((np.array([rendition.width, rendition.height]) - 1) >> layout[1:, 3:]) + 1
-    ends = np.cumsum(layout[:, 1] * layout[:, 2])
-    layout[1:, 0] = ends[:-1]
-    tile_columns, tile_rows = layout[CENSUS_SHIFT, 1:3]
-    census = np.zeros((tile_rows, tile_columns, 2, 2, SIZES), np.int64)
+    boldness = specks["area"] * (specks["peak"] - specks["ground"]) * ~specks["at_edge"]
+    anchor = specks[["x", "y"]][boldness.argmax()].item() if len(specks) else (0, 0)
+    # A grid has whole pairs of cells, which are the cells of the next one.
+    periods = 2 << _SHIFTS
+    extent, offsets = np.array([rendition.width, rendition.height]), np.negative(anchor) % periods
+    shapes = -(-(extent + offsets) // periods) * periods >> _SHIFTS
+    shapes[0], offsets[0] = extent, 0
+    lengths = shapes.prod(axis=1)
+    firsts = np.concatenate([part.cumsum() - part for part in np.split(lengths, [1, COARSEST + 1])])
+    sample = np.sort(rendition.tones[:: len(rendition.tones) // 2000 | 1])
+    page = Surroundings(
+        rendition,
+        int(sample[len(sample) // 2]),
+        np.column_stack([firsts, shapes, _SHIFTS, offsets]).astype(np.int64),
+        np.empty(lengths[1 : COARSEST + 1].sum(), np.uint16),
+    )
+    bands = int(shapes[COARSEST, 1])
+    in_halves(lambda top, bottom: _shrink(page, top, bottom), bands, work=2 * len(rendition.tones))
+    return page
+
+
+def count_specks(page: Surroundings, specks: Array, tallies: Array) -> Counts:
+    first, columns, rows = page.layout[-1, :3]
+    census = np.zeros((*page.layout[COARSEST, 2:0:-1], 2, 2, SIZES + 1), np.int64)
     smaller = np.zeros((2, 2, 2 * LARGEST_CANDIDATE + 2), np.int64)
-    page = Surroundings(rendition, np.zeros(ends[-1], np.uint16), layout, census, smaller)
-    in_halves(lambda top, bottom: _shrink(page, top, bottom), int(tile_rows), work=2 * len(rendition.tones))
-    _count(page, specks)
-    return page._replace(census=_spread(census, rendition), smaller=smaller.cumsum(axis=2))
-
-
-def _spread(census: Array, rendition: Rendition) -> Array:
-    """Sum each tile with those around it, and divide by their area."""
+    cells = np.zeros(first + columns * rows, np.uint16)
+    _count(page, specks, tallies, cells, census, smaller)
     area = np.ones((), np.int64)
-    for axis, length in enumerate((rendition.height, rendition.width)):
+    for axis, length in enumerate((page.rendition.height, page.rendition.width)):
         tiles = np.arange(census.shape[axis])
-        first, stop = np.maximum(tiles - _CENSUS_REACH, 0), np.minimum(tiles + _CENSUS_REACH + 1, len(tiles))
+        ends = np.array([tiles - _DISTRICT_REACH, tiles + _DISTRICT_REACH + 1]).clip(0, len(tiles))
         sums = np.insert(census.cumsum(axis), 0, 0, axis)
-        census = sums.take(stop, axis) - sums.take(first, axis)
-        area = np.multiply.outer(area, np.minimum(stop << CENSUS_SHIFT, length) - (first << CENSUS_SHIFT))
-    return np.ascontiguousarray(census * ((1 << 28) // area)[..., None, None, None] >> 8)
+        census = sums.take(ends[1], axis) - sums.take(ends[0], axis)
+        start, stop = ((ends << COARSEST) - page.layout[COARSEST, 6 - axis]).clip(0, length)
+        area = np.multiply.outer(area, stop - start)
+    return Counts(
+        tallies, cells, np.ascontiguousarray(census.cumsum(4)), (1 << 28) // area, smaller.cumsum(2)
+    )
 
 
 @inline
@@ -82,105 +108,91 @@ def size_of(speck: Any) -> int:
 
 
 @inline
-def scale_of(size: int) -> int:
-    return wide(_SCALE_OF_SIZE[at(size)])
-
-
-@inline
-def weight_of(speck: Any) -> int:
-    """Faint candidates count for less: from 1 to 15."""
-    return (wide(speck["peak"]) - wide(speck["ground"])) >> 4
-
-
-@inline
-def doubled_centre(speck: Any) -> tuple[int, int]:
-    return 2 * wide(speck["x"]) + speck["width"], 2 * wide(speck["y"]) + speck["height"]
+def scale_of(speck: Any) -> int:
+    return wide(_SCALE_OF_SIZE[at(size_of(speck))])
 
 
 @inline
 def counting_grid(speck: Any, size: int, kind: int) -> int:
-    return _COARSEST + 1 + (2 * size + wide(speck["light"])) * len(_COUNTING_CELLS) + kind
+    return COARSEST + 1 + (2 * size + wide(speck["light"])) * len(_COUNTING_CELLS) + kind
 
 
 @inline
-def cell_at(page: Surroundings, grid: int, column: int, row: int, outside: int) -> int:
+def corner_of(page: Surroundings, grid: int, speck: Any, columns: int, rows: int) -> tuple[int, int]:
+    """The first column and row of the patch of cells whose middle is nearest to the speck's."""
+    across, down = page.layout[at(grid), 3], page.layout[at(grid), 4]
+    x = 2 * (speck["x"] + page.layout[at(grid), 5]) + speck["width"]
+    y = 2 * (speck["y"] + page.layout[at(grid), 6]) + speck["height"]
+    return (x - ((columns - 1) << across)) >> (across + 1), (y - ((rows - 1) << down)) >> (down + 1)
+
+
+@inline
+def cell_at(page: Surroundings, cells: Array, grid: int, column: int, row: int, outside: int) -> int:
     columns, rows = page.layout[at(grid), 1], page.layout[at(grid), 2]
     if at(column) < at(columns) and at(row) < at(rows):
-        return wide(page.cells[at(page.layout[at(grid), 0] + row * columns + column)])
+        return wide(cells[at(page.layout[at(grid), 0] + row * columns + column)])
     return outside
 
 
 @inline
-def corner_of(page: Surroundings, grid: int, speck: Any, side: int) -> tuple[int, int]:
-    """The first column and row of the `side` x `side` cells whose middle is nearest to the speck's."""
-    x, y = doubled_centre(speck)
-    across, down = page.layout[at(grid), 3], page.layout[at(grid), 4]
-    return (x - ((side - 1) << across)) >> (across + 1), (y - ((side - 1) << down)) >> (down + 1)
+def is_alone(page: Surroundings, speck: Any) -> bool:
+    """Whether the ground is even for some way around."""
+    grid, lowest, highest = scale_of(speck) + 3, 65535, 0
+    left, top = corner_of(page, grid, speck, 3, 3)
+    for row in range(3):
+        for column in range(3):
+            if row != 1 or column != 1:
+                tone = cell_at(page, page.tones, grid, left + column, top + row, page.paper << 8)
+                lowest, highest = min(lowest, tone), max(highest, tone)
+    return highest - lowest < 32 * (wide(speck["peak"]) - wide(speck["ground"]))
 
 
 @inline
-def ground_tone(speck: Any) -> int:
-    """The value that a cell of bare ground has."""
-    return (wide(speck["ground"]) ^ flip_of(speck["light"])) << 8
-
-
-@inline
-def _halve(source: Array, columns: int, rows: int, gain: int, target: Array, top: int, bottom: int) -> None:
-    """Average 2 x 2 cells into the target's rows. An odd last row or column counts twice."""
-    halves = (columns + 1) // 2
-    for y in range(top, min(bottom, (rows + 1) // 2)):
-        upper, lower = source[2 * y * columns :], source[min(2 * y + 1, rows - 1) * columns :]
-        row = target[y * halves :]
-        for x in range(columns // 2):
-            left, right = at(2 * x), at(2 * x + 1)
-            total = np.uint32(upper[left]) + np.uint32(upper[right]) + lower[left] + lower[right]
-            row[x] = np.uint32(np.uint32(total) * np.uint32(gain)) >> np.uint32(2)
-        if columns & 1:
-            row[halves - 1] = (wide(upper[columns - 1]) + wide(lower[columns - 1])) * gain >> 1
+def _halve(upper: Array, columns: int, gain: int, row: Array) -> None:
+    lower = upper[columns:]
+    for x in range(len(row)):
+        left, right = at(2 * x), at(2 * x + 1)
+        total = np.uint32(upper[left]) + np.uint32(upper[right]) + lower[left] + lower[right]
+        row[x] = np.uint32(np.uint32(total) * np.uint32(gain)) >> np.uint32(2)
 
 
 @kernel
 def _shrink(page: Surroundings, top: int, bottom: int) -> None:
     """Fill the grids of tones, a row of the coarsest at a time, while the finer ones are in the cache."""
-    rendition, layout = page.rendition, page.layout
     for band in range(top, bottom):
-        for grid in range(1, _COARSEST + 1):
-            first, stop = band << (_COARSEST - grid), (band + 1) << (_COARSEST - grid)
-            target = page.cells[layout[grid, 0] :]
-            if grid == 1:
-                _halve(rendition.tones, rendition.width, rendition.height, 256, target, first, stop)
-            else:
-                source = page.cells[layout[grid - 1, 0] :]
-                _halve(source, layout[grid - 1, 1], layout[grid - 1, 2], 1, target, first, stop)
-
-
-@inline
-def _is_alone(page: Surroundings, speck: Any, scale: int) -> bool:
-    """Whether the ground is even for some way around."""
-    left, top = corner_of(page, scale + 3, speck, 3)
-    lowest, highest, ground = 65535, 0, ground_tone(speck)
-    for row in range(3):
-        for column in range(3):
-            if row != 1 or column != 1:
-                tone = cell_at(page, scale + 3, left + column, top + row, ground)
-                lowest, highest = min(lowest, tone), max(highest, tone)
-    return highest - lowest < 512 * weight_of(speck)
+        for grid in range(1, COARSEST + 1):
+            source, columns, rows, _, _, source_x, source_y = page.layout[grid - 1]
+            target, length, count, _, _, x, y = page.layout[grid]
+            left, above = (x - source_x) >> (grid - 1), (y - source_y) >> (grid - 1)
+            first = ((band << COARSEST) - page.layout[COARSEST, 6] + y) >> grid
+            for number in range(max(first, 0), min(first + (1 << (COARSEST - grid)), count)):
+                row = page.tones[target + number * length :][:length]
+                row[:] = page.paper << 8
+                if 0 <= 2 * number - above < rows - 1:
+                    start = source + (2 * number - above) * columns + (left & 1)
+                    inside = row[(left + 1) >> 1 : (left + columns) >> 1]
+                    if grid == 1:
+                        _halve(page.rendition.tones[start:], columns, 256, inside)
+                    else:
+                        _halve(page.tones[start:], columns, 1, inside)
 
 
 @kernel
-def _count(page: Surroundings, specks: Array) -> None:
+def _count(
+    page: Surroundings, specks: Array, tallies: Array, cells: Array, census: Array, smaller: Array
+) -> None:
     for index in range(len(specks)):
-        speck = specks[index]
-        size, weight = size_of(speck), weight_of(speck)
-        x, y = doubled_centre(speck)
-        tile = page.census[at(y >> (CENSUS_SHIFT + 1)), at(x >> (CENSUS_SHIFT + 1)), at(speck["light"])]
-        alone = at(_is_alone(page, speck, scale_of(size)))
-        tile[alone, at(size)] += weight
-        page.smaller[at(speck["light"]), alone, at(speck["area"] + 1)] += weight
-        # It counts half as much for the sizes next to its own.
+        speck, tally = specks[index], wide(tallies[index])
+        if not tally:
+            continue
+        size, light, alone = size_of(speck), at(speck["light"]), at(is_alone(page, speck))
+        column, row = corner_of(page, COARSEST, speck, 1, 1)
+        census[at(row), at(column), light, alone, at(size + 1)] += tally
+        smaller[light, alone, at(speck["area"] + 1)] += tally
         for alike in range(max(size - 1, 0), min(size + 2, SIZES)):
-            share = weight if alike != size else 2 * weight
+            # It counts half as much for the sizes next to its own.
+            share = tally if alike != size else 2 * tally
             for kind in range(len(_COUNTING_CELLS)):
-                grid = at(counting_grid(speck, alike, kind))
-                column, row = x >> (page.layout[grid, 3] + 1), y >> (page.layout[grid, 4] + 1)
-                page.cells[at(page.layout[grid, 0] + row * page.layout[grid, 1] + column)] += share
+                grid = counting_grid(speck, alike, kind)
+                column, row = corner_of(page, grid, speck, 1, 1)
+                cells[at(page.layout[at(grid), 0] + row * page.layout[at(grid), 1] + column)] += share

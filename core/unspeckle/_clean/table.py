@@ -27,6 +27,9 @@ SPECK = np.dtype(
         ("ground", np.uint8),
         ("mean", np.uint8),
         ("grain", np.uint8),
+        # How far an island's tone is from that of the whole subject.
+        ("oddness", np.uint8),
+        ("at_edge", np.bool_),
     ],
     align=True,
 )

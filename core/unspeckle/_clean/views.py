@@ -1,6 +1,6 @@
 """What the judge is shown of a candidate: a list of measures, and four views that reach ever further.
 
-All are whole numbers from -127 to 127, and the same for a picture and its negative, `night` aside.
+All are whole numbers from -127 to 127. A picture and its negative differ only in NIGHT, and in rounding.
 A view is SIDE x SIDE cells with two values each:
 
     view     cell, in units of the scale     values
@@ -9,43 +9,38 @@ A view is SIDE x SIDE cells with two values each:
     wide     16                              depth, blobs like this one
     widest   64 pixels at any scale          depth, blobs like this one
 
-Depth is measured from the candidate's ground, as a share of its contrast. Beyond the picture lies ground.
+Depth is measured from the candidate's ground, as a share of its contrast.
 """
 
 from typing import Any
 
 import numpy as np
 
+from unspeckle._clean import surroundings as grids
 from unspeckle._clean.outlines import flip_of
-from unspeckle._clean.surroundings import (
-    CENSUS_SHIFT,
-    COLUMNS,
-    FAR,
-    FARTHEST,
-    LONG_COLUMNS,
-    LONG_ROWS,
-    NEAR,
-    ROWS,
-    SIZES,
-    Surroundings,
-    cell_at,
-    corner_of,
-    counting_grid,
-    doubled_centre,
-    ground_tone,
-    scale_of,
-    size_of,
-    weight_of,
-)
+from unspeckle._clean.surroundings import Counts, Surroundings, corner_of, counting_grid, scale_of, size_of
 from unspeckle._compiled.instructions import at, leading_zeros, wide
 from unspeckle._compiled.jit import inline, subroutine
 from unspeckle.arrays import Array
 
-MEASURES, VIEWS, SIDE = 112, 4, 16
-VIEW_LENGTH = 2 * SIDE * SIDE
+# The measures are the blob's own, and then those of the counts.
+OWN, COUNTED, VIEWS, SIDE = 48, 80, 4, 16
+MEASURES, VIEW_LENGTH = OWN + COUNTED, 2 * SIDE * SIDE
 INPUTS = MEASURES + VIEWS * VIEW_LENGTH
+# At the second hearing the views make way for the counts of likely dirt, and the first verdict.
+SECOND_INPUTS = MEASURES + COUNTED + 8
 # The measure that says "light on a dark ground of many tones", where a speck may be a star.
 NIGHT = 0
+# Patches of cells among the measures: their first place, columns and rows, and their grid.
+TONE_PATCHES = (16, 4, 4, 1), (32, 4, 4, 3)
+COUNT_PATCHES = (
+    (22, 3, 3, grids.NEAR),
+    (31, 3, 3, grids.FAR),
+    (40, 2, 5, grids.ROWS),
+    (50, 2, 5, grids.LONG_ROWS),
+    (60, 5, 2, grids.COLUMNS),
+    (70, 5, 2, grids.LONG_COLUMNS),
+)
 
 # Signed square roots, which bring out thin and sparse ink. An index is _ZERO plus 1024 times the share.
 _ZERO = 4096
@@ -66,145 +61,93 @@ def _log(number: int) -> int:
 
 
 @inline
-def _gain_of(speck: Any) -> int:
-    """What turns a cell's distance from the ground into 2**26 times a share of the contrast."""
-    gain = wide(np.uint32(1 << 18) // np.uint32(speck["peak"] - speck["ground"]))
-    return gain if speck["light"] else -gain
+def _over_contrast(number: int, speck: Any) -> int:
+    return wide(np.uint32(number) // np.uint32(speck["peak"] - speck["ground"]))
 
 
 @inline
-def _copy_cells(
-    page: Surroundings, grid: int, speck: Any, side: int, zero: int, gain: int, out: Array, step: int
+def _copy(
+    page: Surroundings, cells: Array, speck: Any, patch: Any, outside: int, zero: int, gain: int, out: Array
 ) -> None:
-    """Write the roots of the cells around the speck to every `step`th place of `out`."""
-    left, top = corner_of(page, grid, speck, side)
-    first, columns, rows = page.layout[at(grid), 0], page.layout[at(grid), 1], page.layout[at(grid), 2]
-    inside = left >= 0 and top >= 0 and left + side <= columns and top + side <= rows
-    for row in range(side):
-        for column in range(side):
+    """Write the roots of the cells around the speck. `gain` turns a cell into 2**26 times a share."""
+    first, step, columns, rows, grid = patch
+    left, top = corner_of(page, grid, speck, columns, rows)
+    start, width, height = page.layout[at(grid), 0], page.layout[at(grid), 1], page.layout[at(grid), 2]
+    inside = left >= 0 and top >= 0 and left + columns <= width and top + rows <= height
+    for row in range(rows):
+        for column in range(columns):
             if inside:
-                value = wide(page.cells[at(first + (top + row) * columns + left + column)])
+                value = wide(cells[at(start + (top + row) * width + left + column)])
             else:
-                value = cell_at(page, grid, left + column, top + row, zero)
-            out[at((row * side + column) * step)] = _root((value - zero) * gain >> 16)
+                value = grids.cell_at(page, cells, grid, left + column, top + row, outside)
+            out[at(first + (row * columns + column) * step)] = _root((value - zero) * gain >> 16)
 
 
 @inline
-def _copy_pixels(page: Surroundings, speck: Any, zero: int, gain: int, out: Array) -> None:
-    left, top = corner_of(page, 0, speck, SIDE)
-    rendition = page.rendition
-    for row in range(SIDE):
-        for column in range(SIDE):
-            x, y, value = left + column, top + row, zero
-            if at(x) < at(rendition.width) and at(y) < at(rendition.height):
-                value = wide(rendition.tones[at(y * rendition.width + x)]) << 8
-            out[at(2 * (row * SIDE + column))] = _root((value - zero) * gain >> 16)
-
-
-@inline
-def _counting_gain(speck: Any) -> int:
-    """One blob like this is a quarter of a share."""
-    return wide(np.uint32(1 << 23) // np.uint32(weight_of(speck)))
+def _copy_depths(page: Surroundings, speck: Any, patch: Any, out: Array) -> None:
+    ground = wide(speck["ground"]) ^ flip_of(speck["light"])
+    gain = _over_contrast(1 << 18, speck) * (1 if speck["light"] else -1)
+    if patch[4]:
+        _copy(page, page.tones, speck, patch, page.paper << 8, ground << 8, gain, out)
+    else:
+        _copy(page, page.rendition.tones, speck, patch, page.paper, ground, gain << 8, out)
 
 
 @subroutine
-def look(page: Surroundings, speck: Any, inputs: Array) -> None:
+def look(page: Surroundings, counts: Counts, speck: Any, inputs: Array) -> None:
     """Write the views, which follow the measures."""
-    scale, zero, gain = scale_of(size_of(speck)), ground_tone(speck), _gain_of(speck)
-    if scale == 0:
-        _copy_pixels(page, speck, zero, gain, inputs[MEASURES:])
-    for place, grid in (0, scale), (1, scale + 1):
-        if grid:
-            _copy_cells(page, grid, speck, SIDE, zero, gain, inputs[MEASURES + place :], 2)
-    # The widest cells hold so many blobs that each must count for less.
-    for view, kind, damping in (1, NEAR, 0), (2, FAR, 0), (3, FARTHEST, 2):
-        grid, out = counting_grid(speck, size_of(speck), kind), inputs[MEASURES + view * VIEW_LENGTH :]
-        _copy_cells(page, page.layout[at(grid), 3], speck, SIDE, zero, gain, out, 2)
-        _copy_cells(page, grid, speck, SIDE, 0, _counting_gain(speck) >> damping, out[1:], 2)
+    for place in range(2):
+        _copy_depths(page, speck, (MEASURES + place, 2, SIDE, SIDE, scale_of(speck) + place), inputs)
+    # One blob like this is a quarter of a share. The widest cells hold so many that each must count for less.
+    for view, kind, damping in (1, grids.NEAR, 0), (2, grids.FAR, 0), (3, grids.FARTHEST, 2):
+        grid, first = counting_grid(speck, size_of(speck), kind), MEASURES + view * VIEW_LENGTH
+        gain = _over_contrast(1 << 27, speck) >> damping
+        _copy_depths(page, speck, (first, 2, SIDE, SIDE, page.layout[at(grid), 3]), inputs)
+        _copy(page, counts.cells, speck, (first + 1, 2, SIDE, SIDE, grid), 0, 0, gain, inputs)
 
 
-@inline
-def _measure_blob(page: Surroundings, speck: Any, oddness: int, out: Array) -> None:
+@subroutine
+def measure_blob(page: Surroundings, speck: Any, out: Array) -> None:
     rendition = page.rendition
     area, width, height = wide(speck["area"]), wide(speck["width"]), wide(speck["height"])
     peak, ground = wide(speck["peak"]), wide(speck["ground"])
-    x, y = doubled_centre(speck)
-    margin = min(x - width, y - height, 2 * rendition.width - x - width, 2 * rendition.height - y - height)
     plain = rendition.two_toned or rendition.of_opacity
     out[NIGHT] = 64 * (flip_of(speck["light"]) == 0 and ground < 96 and not plain)
     out[1], out[2], out[3] = _log(area), 2 * min(_log(width), 63), 2 * min(_log(height), 63)
     out[4] = 3 * min(_log(16 * width * height) - _log(16 * area), 42)
     out[5] = 4 * min(_log(16 * wide(speck["spans"])) - _log(16 * height), 31)
     out[6], out[7] = (peak - ground) >> 1, ground >> 1
-    out[8] = _root((peak - wide(speck["mean"])) * abs(_gain_of(speck)) >> 8)
-    out[9], out[10] = 8 * speck["grain"], 64 * (margin == 0)
+    out[8] = _root(_over_contrast((peak - wide(speck["mean"])) << 10, speck))
+    out[9], out[10] = 8 * speck["grain"], 64 * speck["at_edge"]
     out[11], out[12] = 64 * rendition.two_toned, rendition.of_opacity * (64 if speck["light"] else -64)
-    out[13], out[14] = oddness >> 1, 32 * scale_of(size_of(speck))
+    out[13], out[14] = speck["oddness"] >> 1, 32 * scale_of(speck)
     out[15] = min(_log(len(rendition.tones) >> 8), 80)
-
-
-@inline
-def _measure_census(page: Surroundings, speck: Any, out: Array) -> None:
-    """How many candidates the district has: smaller, of about this size, and larger; alone and not."""
-    x, y = doubled_centre(speck)
-    size, light = size_of(speck), wide(speck["light"])
-    tile = page.census[at(y >> (CENSUS_SHIFT + 1)), at(x >> (CENSUS_SHIFT + 1))]
-    for alone in range(2):
-        counts, smaller, larger = tile[at(light), alone], 0, 0
-        for other in range(SIZES):
-            smaller += counts[other] if other < size - 1 else 0
-            larger += counts[other] if other > size + 1 else 0
-        sums = (
-            smaller,
-            counts[at(size - 1)] if size else 0,
-            counts[at(size)],
-            counts[at(size + 1)] if size + 1 < SIZES else 0,
-            larger,
-            counts[0],
-            tile[at(1 - light), alone, 0] + tile[at(1 - light), alone, 1],
-            tile[at(1 - light), alone, at(size)],
-        )
-        for place in range(len(sums)):
-            out[8 * alone + place] = _log(sums[place] >> 3)
-
-
-@inline
-def _measure_lines(page: Surroundings, speck: Any, across: int, down: int, out: Array) -> None:
-    """Count like blobs in the speck's row and those beside it, and in its column: leaders, tables."""
-    size = size_of(speck)
-    rows, columns = counting_grid(speck, size, across), counting_grid(speck, size, down)
-    left, top = corner_of(page, rows, speck, 2)[0], corner_of(page, columns, speck, 2)[1]
-    column, row = corner_of(page, columns, speck, 7)[0], corner_of(page, rows, speck, 7)[1]
-    gain = _counting_gain(speck)
-    for n in range(7):
-        level = cell_at(page, rows, left, row + n, 0) + cell_at(page, rows, left + 1, row + n, 0)
-        plumb = cell_at(page, columns, column + n, top, 0) + cell_at(page, columns, column + n, top + 1, 0)
-        out[n], out[7 + n] = _root(level * gain >> 16), _root(plumb * gain >> 16)
-
-
-@inline
-def _measure_twins(page: Surroundings, speck: Any, out: Array) -> None:
-    """The share of the page's like blobs that have just this area. Dust comes in all sizes."""
-    area, weight = wide(speck["area"]), weight_of(speck)
-    slack = (area + 3) >> 3
-    for alone in range(2):
-        smaller = page.smaller[at(speck["light"]), alone]
-        twins = smaller[at(area + slack + 1)] - smaller[at(area - slack)]
-        alike = smaller[at(2 * area + 1)] - smaller[at(area >> 2)]
-        out[alone] = 127 * twins // (alike + 4 * weight)
+    for first, columns, rows, grid in TONE_PATCHES:
+        _copy_depths(page, speck, (first, 1, columns, rows, scale_of(speck) + grid), out)
 
 
 @subroutine
-def measure(page: Surroundings, speck: Any, oddness: int, inputs: Array) -> None:
-    """Write the measures. `oddness` is how far an island's tone is from that of the whole subject."""
-    scale, zero, gain = scale_of(size_of(speck)), ground_tone(speck), _gain_of(speck)
-    _measure_blob(page, speck, oddness, inputs)
-    _measure_census(page, speck, inputs[16:])
-    _measure_lines(page, speck, ROWS, COLUMNS, inputs[32:])
-    _measure_lines(page, speck, LONG_ROWS, LONG_COLUMNS, inputs[96:])
-    for place, grid in (46, scale + 1), (62, scale + 3):
-        _copy_cells(page, grid, speck, 4, zero, gain, inputs[place:], 1)
-    _measure_twins(page, speck, inputs[110:])
-    for place, kind in (78, NEAR), (87, FAR):
-        grid = counting_grid(speck, size_of(speck), kind)
-        _copy_cells(page, grid, speck, 3, 0, _counting_gain(speck), inputs[place:], 1)
+def measure_counts(page: Surroundings, counts: Counts, speck: Any, own: int, out: Array) -> None:
+    """Count the others of each size in the district, the speck's twins, and like blobs around and in line."""
+    size, light, area = size_of(speck), wide(speck["light"]), wide(speck["area"])
+    column, row = corner_of(page, grids.COARSEST, speck, 1, 1)
+    gain, stands_alone = counts.sparseness[at(row), at(column)], grids.is_alone(page, speck)
+    for alone in range(2):
+        same = counts.census[at(row), at(column), at(light), alone]
+        opposite = counts.census[at(row), at(column), at(1 - light), alone]
+        first, below = 11 * alone, 0
+        for place in range(7):
+            upto = same[at(min(max(size - 2 + place, 0), grids.SIZES) if place < 6 else grids.SIZES)]
+            out[first + place] = _log(
+                (upto - below - own * (place == 3 and alone == stands_alone)) * gain >> 11
+            )
+            below = upto
+        out[first + 7], out[first + 8] = _log(same[1] * gain >> 11), _log(opposite[2] * gain >> 11)
+        out[first + 9] = _log((opposite[at(size + 1)] - opposite[at(size)]) * gain >> 11)
+        # Print repeats itself, while dust comes in all sizes.
+        smaller, slack = counts.smaller[at(light), alone], (area + 3) >> 3
+        twins = smaller[at(area + slack + 1)] - smaller[at(area - slack)]
+        out[first + 10] = 127 * twins // (smaller[at(2 * area + 1)] - smaller[at(area >> 2)] + 4 * own + 4)
+    for first, columns, rows, kind in COUNT_PATCHES:
+        patch = first, 1, columns, rows, counting_grid(speck, size, kind)
+        _copy(page, counts.cells, speck, patch, 0, 0, _over_contrast(1 << 27, speck), out)

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import unspeckle
+from unspeckle._picture.checks import check_picture
 from unspeckle._picture.no_data import find_withheld
+from unspeckle._picture.where import check_where
 from unspeckle.arrays import Array
 from unspeckle.files.as_shown import ShownPage, as_shown, put_back, upright
 from unspeckle.files.errors import FilterError, ImageError
@@ -97,14 +99,15 @@ def _run_filter(recipe: Recipe, shown: ShownPage, draw: bool) -> _FilterResult:
 def _clean_and_count_doubts(
     shown: ShownPage, settings: dict[str, Any], where: Array | None, draw: bool
 ) -> _FilterResult:
-    from unspeckle._clean import find_specks, is_doubtful, mark_specks, remove_specks
+    from unspeckle._clean import Search, is_doubtful
 
     settings = {parameter.name: parameter.default for parameter in CLEAN.parameters} | settings
-    specks = find_specks(shown.pixels, **settings, **shown.layout, where=where)
-    cleaned = remove_specks(shown.pixels, specks, **shown.layout, where=where)
+    search = Search(check_picture(shown.pixels, **shown.layout))
+    coverage = check_where(where, search.picture)
+    specks = search.choose(settings, coverage)
     doubtful = specks[is_doubtful(specks, **settings)]
-    marks = mark_specks(shown.pixels, doubtful, **shown.layout) if draw else None
-    return _FilterResult(cleaned, PageReport(doubtful=len(doubtful)), marks)
+    marks = search.mark(doubtful) if draw else None
+    return _FilterResult(search.remove(specks, coverage), PageReport(doubtful=len(doubtful)), marks)
 
 
 def _resolve_mask(shown: ShownPage, settings: dict[str, Any]) -> tuple[dict[str, Any], PageReport]:

@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from unspeckle._clean import LARGEST_CANDIDATE, apply_repairs, decide, doubt, is_doubtful
-from unspeckle._clean.repaint import Repairs
-from unspeckle._clean.search import Search
+from unspeckle._clean import LARGEST_CANDIDATE, Repairs, Search, apply_repairs, decide, doubt, is_doubtful
 from unspeckle._picture.checks import check_picture
 from unspeckle.worker.drawable import Drawable, Settings, as_list
 from unspeckle.worker.effect import Effect

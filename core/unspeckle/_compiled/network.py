@@ -5,8 +5,6 @@ that array into LANES sums, and stores them, rectified. One step is thus a dense
 one place. `training/network.py` writes the steps.
 """
 
-import functools
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +19,6 @@ from unspeckle.arrays import Array
 LANES = 16
 # Values have 8 binary places, and weights this many.
 VALUE_ONE, WEIGHT_SHIFT = 256, 10
-WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 
 
 class Network(NamedTuple):
@@ -35,16 +32,6 @@ class Network(NamedTuple):
     @property
     def memory_length(self) -> int:
         return int(self.steps[-1, -1]) + LANES
-
-
-@functools.cache
-def load_networks(path: Path = WEIGHTS_FILE) -> tuple[Network, Network]:
-    """Return the quick network, which sees only the measures, and the careful one."""
-    with np.load(path) as saved:
-        quick, careful = (
-            Network(*(saved[f"{name}_{part}"] for part in Network._fields)) for name in ("quick", "careful")
-        )
-    return quick, careful
 
 
 @subroutine
