@@ -10,35 +10,31 @@ import cv2
 import numpy as np
 import torch
 
-from training.examples import Examples, join, make_examples
+from training.examples import Examples, make_examples
 from training.fit import fit
 from training.material import load
-from training.network import Careful, Quick, save_weights
-from training.revision import make_revision, make_second_revision
-from training.scenes import make_scenes
-from unspeckle._clean.network import WEIGHTS_FILE
-from unspeckle._clean.views import INPUTS
+from training.network import new_networks, save_weights
+from unspeckle._clean.judge import WEIGHTS_FILE
 
-# What makes the scenes; seeds, each good for about five; passes over all examples so far; the learning rate.
-ROUNDS = (
-    (make_scenes, 400, 2.5, 4e-3),
-    (make_scenes, 2000, 2, 4e-3),
-    (make_scenes, 3500, 1.5, 3e-3),
-    (make_scenes, 4500, 7, 3e-3),
-    (make_revision, 1700, 1.25, 7e-4),
-    (make_second_revision, 1100, 0.7, 4e-4),
-)
-# The revisions' examples are few beside the rest, so this many more files' worth of them are read.
-_FIRST_REVISION, _REPEATS = 4, 4
-_CORES = 2
+# New seeds, examples shown, and the learning rate. The last round fits the second hearing, to the verdicts
+# of the finished first one.
+ROUNDS = (300, 0.5e6, 5e-3), (2500, 5e6, 5e-3), (6500, 18e6, 4e-3), (9000, 60e6, 3e-3), (5500, 8e6, 2e-3)
+_CORES, _SEEDS_IN_A_FILE = 2, 25
+
+
+def _write_examples(path, **arguments):
+    if not path.exists():
+        examples = make_examples([(path.stem, n) for n in range(_SEEDS_IN_A_FILE)], **arguments)
+        np.savez(unfinished := path.with_suffix(".part.npz"), **examples._asdict())
+        unfinished.rename(path)
 
 
 def read_examples(paths):
-    """One file at a time, because all of them take 12 GB."""
+    """One file at a time, so that the inputs are in memory only once."""
     is_dirt, weights = (
         np.concatenate([np.load(path)[name] for path in paths]) for name in Examples._fields[1:]
     )
-    inputs, count = np.empty((len(weights), INPUTS), np.int8), 0
+    inputs, count = np.empty((len(weights), np.load(paths[0])["inputs"].shape[1]), np.int8), 0
     for path in paths:
         part = np.load(path)["inputs"]
         inputs[count : count + len(part)] = part
@@ -50,30 +46,27 @@ def main(data, work):
     """What is in the work folder already is not made again."""
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     cv2.setNumThreads(0)
-    torch.manual_seed(0)
-    torch.set_flush_denormal(True)
     load(work / "material")
-    networks, paths, weights = torch.nn.ModuleList([Quick(), Careful()]), [], None
-    # Forked before PyTorch starts threads. Each seed's result is the same whichever process makes it.
+    # Forked before PyTorch starts threads. A file is the same whichever process makes it.
     with multiprocessing.get_context("fork").Pool(_CORES) as pool:
-        torch.set_num_threads(1)
-        for number, (maker, seeds, epochs, rate) in enumerate(ROUNDS):
-            paths.append(work / f"examples-{number}.npz")
-            if not paths[-1].exists():
-                make = partial(make_examples, make_scenes=maker, data=data, work=work, weights=weights)
-                np.savez(paths[-1], **join(pool.map(make, [(number, n) for n in range(seeds)], 10))._asdict())
-            state, weights = work / f"networks-{number}.pt", work / f"weights-{number}.npz"
+        torch.manual_seed(0)
+        torch.set_flush_denormal(True)
+        torch.set_num_threads(_CORES)
+        networks, files = new_networks(), []
+        for number, (seeds, passes, rate) in enumerate(ROUNDS):
+            weights, state = work / f"weights-{number}.npz", work / f"networks-{number}.pt"
+            save_weights(weights, networks)
+            last = number == len(ROUNDS) - 1
+            new = [work / f"examples-{number}-{n}.npz" for n in range(seeds // _SEEDS_IN_A_FILE)]
+            files = new if last else files + new
             if not state.exists():
                 print(f"round {number}", flush=True)
-                again = (paths[_FIRST_REVISION:] * _REPEATS)[:_REPEATS]
-                fit(*networks, read_examples(paths + again), epochs=epochs, rate=rate, seed=number)
+                pool.map(partial(_write_examples, data=data, work=work, weights=weights, again=last), new, 1)
+                learners = [networks[name] for name in (["second"] if last else ["careful", "quick"])]
+                fit(learners, read_examples(files), passes=passes, rate=rate, seed=number)
                 torch.save(networks.state_dict(), state)
             networks.load_state_dict(torch.load(state))
-            save_weights(weights, *networks)
-    # Each revision leans towards what it dwelt on, and their mean is steadier than either.
-    states = [torch.load(work / f"networks-{n}.pt") for n in range(_FIRST_REVISION, len(ROUNDS))]
-    networks.load_state_dict({name: sum(state[name] for state in states) / len(states) for name in states[0]})
-    save_weights(WEIGHTS_FILE, *networks)
+    save_weights(WEIGHTS_FILE, networks)
 
 
 if __name__ == "__main__":

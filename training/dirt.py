@@ -6,6 +6,7 @@ import numpy as np
 from training import pictures
 
 _FINE = 3
+_ANGLES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 
 
 def dust(chance, shape, dpi, count, *, free=None, sizes=None):
@@ -18,11 +19,13 @@ def dust(chance, shape, dpi, count, *, free=None, sizes=None):
     skew = chance.choice([1, 2])
     # Shapes are drawn once and stamped many times.
     stamps = []
-    for _ in range(min(count, 40)):
+    for _ in range(min(count, 30)):
         width = max((sizes[0] + (sizes[1] - sizes[0]) * chance.random() ** skew) * dpi / 25.4, 1)
         stamp = _speck(chance, min(width, 26), ragged)
         stamps.append((stamp >= min(0.5, stamp.max())).astype(np.float32) if hard else stamp)
-    places = chance.many.random((min(30 * count, 4 * count + 5000), 2)) * shape
+    # Enough tries to hit a small free area, and too few to riddle it.
+    tries = count if free is None else max(min(opacity.size // 150, 10_000), 4 * count)
+    places = chance.many.random((tries, 2)) * shape
     if free is not None:
         rows, columns = places.astype(int).T
         places = places[chance.many.random(len(places)) < free[rows, columns]]
@@ -38,18 +41,34 @@ def dust(chance, shape, dpi, count, *, free=None, sizes=None):
 def _speck(chance, width, ragged):
     side = 2 * int(width) + 3
     fine = np.zeros((side * _FINE, side * _FINE), np.uint8)
-    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-    stretch = 1 + ragged * chance.choice([0, 1, 2, 6])
+    stretch = 1 + max(ragged, 0.08) * chance.choice([0, 1, 2, 6])
     radii = width / 2 * np.exp(chance.many.normal(0, ragged, 12)).clip(0.4, 1.6)
     edge = (
         radii
-        * (np.cos(angles) * stretch**0.5 + 1j * np.sin(angles) / stretch**0.5)
+        * (np.cos(_ANGLES) * stretch**0.5 + 1j * np.sin(_ANGLES) / stretch**0.5)
         * np.exp(1j * chance.uniform(0, 3.2))
     )
     centre = side / 2 + (chance.many.uniform(-0.5, 0.5, 2) if width > 1.5 else 0) - 0.5 / _FINE
     corners = (np.array([edge.real, edge.imag]).T * (1 - 0.25 / width) + centre) * _FINE * 16
     cv2.fillPoly(fine, [np.rint(corners).astype(np.int32)], 255, shift=4)
     return cv2.resize(fine, (side, side), interpolation=cv2.INTER_AREA) / np.float32(255)
+
+
+def discs(chance, shape, free, count, largest):
+    """Perfectly round specks, as printed dots are."""
+    fine, places = np.zeros((3 * shape[0], 3 * shape[1]), np.uint8), np.argwhere(free[::3, ::3]) * 9
+    faint = chance.choice([255, 150])
+    for y, x in (
+        chance.many.choice(places, count) + chance.many.integers(3, size=(count, 2)) if len(places) else ()
+    ):
+        cv2.circle(
+            fine,
+            (int(x), int(y)),
+            round(3 * chance.uniform(0.4, 1) * largest),
+            chance.randint(faint, 255),
+            -1,
+        )
+    return cv2.resize(fine, shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
 
 
 def patchiness(chance, shape):

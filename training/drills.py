@@ -1,67 +1,32 @@
-"""Scenes for the last rounds, which dwell on the kinds that the rounds before them leave weakest."""
+"""Small scenes that dwell on one hard kind each."""
 
 import cv2
 import numpy as np
 
 from training import dirt, figures, pictures, writing
 from training.pages import make_exercise
-from training.prose import number
-from training.scanner import Scanner, resample, sauvola
-from training.scenes import Scene, cut_outs, draw_document, make_scenes, soiled
+from training.scanner import Scanner, resample
+from training.scenes import Scene, soiled
 
 
-def footnotes(pen):
-    """Figures, some with a star or a dot after them, and dashes that stand alone."""
-    chance = pen.chance
-    pen.restyle("latin")
-    radius, step = pen.size * chance.uniform(0.1, 0.2), pen.size * chance.uniform(5, 12)
-    drawn, share, filled = chance.odds(0.6), chance.scale(0.04, 0.4), chance.choice([0.15, 1, 1])
-    for y in pen.baselines(chance.uniform(1.1, 1.8)):
-        for x in np.arange(4 * pen.size, pen.width - pen.size, step):
-            if chance.odds(0.04):
-                pen.write(x - pen.size, y, "-")
-            elif chance.odds(filled):
-                pen.write(x, y, number(chance)[:5], right=True)
-                if chance.odds(share) and drawn:
-                    pen.fill(pen.outline(np.array([x + 0.35 * pen.size, y - 0.45 * pen.size]), radius, 0.08))
-                elif chance.odds(share):
-                    pen.write(x, y, "*")
-
-
-def text_and_bars(pen):
-    pen.restyle("latin")
-    spacing = pen.chance.uniform(1.3, 2)
-    for y in pen.baselines(spacing)[: pen.chance.randint(2, 12)]:
-        if pen.chance.odds(0.25):
-            pen.line(
-                [(0, y - pen.size / 3), (pen.width, y - pen.size / 3)], pen.pt * pen.chance.scale(1.6, 6)
-            )
-        else:
-            pen.write(0, y, pen.prose.line(1.7 * pen.width / pen.size))
-
-
-def dithered_ramp(pen):
-    chance = pen.chance
-    low, high = chance.choice([(0, 255), (-10, 265), (200, 255), (chance.uniform(225, 250),) * 2])
-    tones = (low + (high - low) * chance.ramp(pen.tones.shape)).clip(0, 255).astype(np.uint8)
-    pen.tones = pictures.dithered(tones, chance, ordered=chance.odds(0.15))
-
-
-def _marks(chance, material, data):
+def marks(chance, material, data):
     """Dots that are meant, often with no dirt at all."""
     kinds = {
         figures.stipple: 7,
         figures.chart: 6,
         writing.leaders: 4,
-        footnotes: 4,
-        dithered_ramp: 3,
-        figures.screen: 1,
-        figures.terrain: 1,
-        writing.few_words: 1,
+        writing.footnotes: 4,
+        figures.dithered_ramp: 3,
+        figures.screen: 5,
+        figures.music: 2.5,
+        figures.dotted_lines: 1,
+        writing.rubber_stamp: 1.5,
+        figures.terrain: 2,
+        writing.few_words: 2,
     }
     for _ in range(4):
         dpi, kind = chance.choice([150, 150, 200, 300, 300]), chance.weighted(kinds)
-        zoom = 1 if kind is dithered_ramp else chance.choice([1, 1 / 2, 1 / 2])
+        zoom = 1 if kind is figures.dithered_ramp else chance.choice([1, 1 / 2, 1 / 2])
         page = make_exercise(chance, material, dpi / zoom, {kind: 1}, room=chance.uniform(1, 1.5))
         tones = resample(chance, page, zoom, straight=True)
         for bilevel in True, chance.odds(0.2):
@@ -71,15 +36,19 @@ def _marks(chance, material, data):
                 tones,
                 dpi,
                 Scanner(chance, tones, perfect=chance.odds(0.8), bilevel=bilevel),
-                "exercise",
+                "marks",
             )
 
 
-def _thin_print(chance, material, data):
+def thin_print(chance, material, data):
     """Letters that crumble under the threshold, on a dusty page."""
     dpi = chance.uniform(130, 210)
     page = make_exercise(
-        chance, material, 3 * dpi, {writing.paragraph: 3, text_and_bars: 2, writing.leaders: 1}, room=2
+        chance,
+        material,
+        3 * dpi,
+        {writing.paragraph: 3, writing.text_and_bars: 2, writing.leaders: 1},
+        room=2,
     )
     for _ in range(3):
         tones = resample(chance, page[chance.randrange(3) :, chance.randrange(3) :], 1 / 3, straight=True)
@@ -89,18 +58,14 @@ def _thin_print(chance, material, data):
         )
         dust = dirt.dust(chance, tones.shape, dpi, chance.randint(30, 200), free=free, sizes=(0.08, 0.28))
         spotless = np.uint8(255) * paper
-        yield Scene("exercise bilevel", spotless * (dust < 0.3), spotless=spotless)
+        yield Scene("thin print", spotless * (dust < 0.3), spotless=spotless)
 
 
-def _few_specks(chance, material, data):
-    """A handful of specks or pinholes on a crisp page, which may be grey and sharpened."""
-    dpi = chance.choice([200, 300, 300, 600])
-    tones = resample(
-        chance,
-        make_exercise(chance, material, 2 * dpi, {text_and_bars: 3, writing.form: 1}),
-        1 / 2,
-        straight=True,
-    )
+def few_specks(chance, material, data):
+    """A handful of specks or pinholes on a crisp page, which may be grey, sharpened, or part reversed."""
+    dpi = chance.choice([200, 300, 300, 600, 600])
+    kinds = {writing.text_and_bars: 6, writing.form: 2, figures.screen: 1.5, figures.music: 0.5}
+    tones = resample(chance, make_exercise(chance, material, 2 * dpi, kinds), 1 / 2, straight=True)
     away, within = (
         cv2.distanceTransform(side.view(np.uint8), cv2.DIST_L2, 3) for side in (tones > 0.5, tones < 0.5)
     )
@@ -108,59 +73,50 @@ def _few_specks(chance, material, data):
         scanner = Scanner(chance, tones, perfect=True, bilevel=chance.odds(0.4))
         if not scanner.bilevel and chance.odds(0.6):
             scanner.paper, scanner.blur = chance.uniform(160, 235), chance.uniform(0.3, 0.8)
-            scanner.sharpen, scanner.radius = chance.uniform(0.8, 2.5), chance.uniform(1, 2.5)
-        far = chance.odds(0.55)
-        free = away > dpi / 8 if far else (away > dpi / 50) & (away < dpi / 10)
+            scanner.sharpen, scanner.radius = chance.uniform(0.6, 2.5), chance.uniform(1, 2.5)
+        far = chance.odds(0.5)
+        free = away > dpi / 8 if far else (away > dpi / 70) & (away < dpi / chance.choice([10, 20]))
+        if not far and chance.odds(0.25):
+            # Within the bowls of letters.
+            free = (
+                cv2.connectedComponents(np.pad(np.uint8(tones > 0.5), 1, constant_values=1))[1][1:-1, 1:-1]
+                > 1
+            ) & (away > dpi / 90)
         dark = dirt.dust(
-            chance, tones.shape, dpi, chance.randint(1, 9), free=free, sizes=(0.12, 0.55 if far else 0.24)
+            chance, tones.shape, dpi, chance.randint(1, 9), free=free, sizes=(0.12, 0.6 if far else 0.24)
         )
         light = dirt.dust(
             chance, tones.shape, dpi, chance.randint(1, 6), free=within > dpi / 90, sizes=(0.1, 0.26)
         )
-        yield Scene(
-            "exercise", scanner.scan((tones + (1 - tones) * light) * (1 - dark)), spotless=scanner.scan(tones)
+        pair = (tones + (1 - tones) * light) * (1 - dark), tones.copy()
+        panel = tuple(
+            slice(int(n * chance.uniform(0, 0.45)), int(n * chance.uniform(0.7, 1))) for n in tones.shape
         )
+        for each in pair if chance.odds(0.15) else ():
+            each[panel] = 1 - each[panel]
+        yield Scene("few specks", scanner.scan(pair[0]), spotless=scanner.scan(pair[1]))
 
 
-def make_revision(chance, material, data):
-    makers = {_marks: 36, _thin_print: 14, _few_specks: 24, cut_outs: 10, make_scenes: 16}
-    return chance.weighted(makers)(chance, material, data)
-
-
-def _round_specks(chance, shape, free, count, largest):
-    """Perfect discs, which the rest of the dirt never is and printed dots often are."""
-    fine, places = np.zeros((3 * shape[0], 3 * shape[1]), np.uint8), np.argwhere(free[::3, ::3]) * 9
-    faint = chance.choice([255, 150])
-    for y, x in (
-        chance.many.choice(places, count) + chance.many.integers(3, size=(count, 2)) if len(places) else ()
-    ):
-        cv2.circle(
-            fine,
-            (int(x), int(y)),
-            round(3 * chance.uniform(0.4, 1) * largest),
-            chance.randint(faint, 255),
-            -1,
-        )
-    return cv2.resize(fine, shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
-
-
-def _strays(chance, material, data):
+def strays(chance, material, data):
     """Round specks far from any ink, on paper and on transparency; and noise that riddles the strokes."""
-    dpi = chance.choice([150, 300, 300, 600])
+    dpi = chance.choice([150, 300, 300, 600, 600])
     kinds = {
-        text_and_bars: 4,
+        writing.text_and_bars: 4,
         writing.leaders: 2,
         writing.form: 1,
         figures.shaded_bars: 0.5,
         figures.dotted_lines: 0.5,
+        figures.music: 0.5,
+        figures.screen: 1,
+        writing.mixed_sizes: 1,
     }
     tones = resample(chance, make_exercise(chance, material, 2 * dpi, kinds), 1 / 2, straight=True)
     spotless = np.rint(255 * tones).astype(np.uint8)
     away = cv2.distanceTransform((spotless > 250).view(np.uint8), cv2.DIST_L2, 3)
     bilevel = np.uint8(255) * (spotless > 127)
-    for kind in "bilevel", "transparent", "transparent", chance.choice(["grey", "noise"]):
-        count, free = int(chance.scale(1.5, 90)), away > dpi / chance.uniform(5, 14)
-        specks = _round_specks(chance, tones.shape, free, count, max(dpi * chance.uniform(0.004, 0.011), 1.2))
+    for kind in "bilevel", "transparent", "grey", chance.choice(["transparent", "bilevel", "noise"]):
+        count, free = int(chance.scale(2, 120)), away > dpi / chance.uniform(5, 14)
+        specks = dirt.discs(chance, tones.shape, free, count, max(dpi * chance.uniform(0.004, 0.011), 1.2))
         dirty = np.rint(spotless * (1 - specks)).astype(np.uint8)
         if kind == "transparent":
             colour = np.full_like(dirty, chance.choice([0, 255, chance.randrange(256)]))
@@ -168,17 +124,17 @@ def _strays(chance, material, data):
                 "on transparency", np.dstack([colour, ~dirty]), spotless < 255, np.ones(tones.shape, bool)
             )
         elif kind == "grey":
-            yield Scene("exercise", dirty, spotless=spotless)
+            yield Scene("strays", dirty, spotless=spotless)
         else:
             flips = (
                 chance.many.random(tones.shape, np.float32) < chance.scale(1e-3, 0.08)
                 if kind == "noise"
                 else specks > 0.4
             )
-            yield Scene("exercise", bilevel ^ np.uint8(255) * flips, spotless=bilevel)
+            yield Scene("strays", bilevel ^ np.uint8(255) * flips, spotless=bilevel)
 
 
-def _sprites(chance, material, data):
+def sprites(chance, material, data):
     """Pixel art with eyes of one pixel, and skies."""
     for _ in range(8):
         shape = chance.randint(40, 160), chance.randint(40, 200)
@@ -201,22 +157,37 @@ def _sprites(chance, material, data):
                 eyes + chance.randint(2, 6), middle - 1 : middle + apart
             ] = line
         yield Scene("pixel art", tones, spotless=tones)
-    sky = pictures.night_sky(chance)
-    yield Scene("sky", sky, spotless=sky, reversible=False)
-
-
-def _dusty_scans(chance, material, data):
-    """Dark dust on the bare paper of real grey scans."""
     for _ in range(3):
-        scan, truth = draw_document(chance, data)
-        away = cv2.distanceTransform((~truth & sauvola(scan)).view(np.uint8), cv2.DIST_L2, 3)
-        dust = _round_specks(
-            chance, scan.shape, away > 8, int(chance.scale(30, 250)), chance.uniform(1.6, 2.6)
-        )
-        dusty = np.rint(scan * (1 - chance.uniform(0.8, 1) * dust)).astype(np.uint8)
-        yield Scene("dusty document", dusty, spotless=scan)
+        sky = pictures.night_sky(chance)
+        if chance.odds(0.5):
+            stars = dirt.discs(
+                chance, sky.shape, sky >= 0, int(chance.scale(30, 400)), chance.uniform(1.2, 3)
+            )
+            sky = cv2.convertScaleAbs(cv2.medianBlur(sky, 21) + chance.uniform(120, 250) * stars)
+        yield Scene("sky", sky, spotless=sky, reversible=False)
 
 
-def make_second_revision(chance, material, data):
-    makers = {_strays: 36, _sprites: 8, cut_outs: 22, _marks: 14, _few_specks: 10, _dusty_scans: 14}
-    return chance.weighted(makers)(chance, material, data)
+def dirty_text(chance, material, data):
+    """Plain text with dirt anywhere, between the letters too: dust, noise, a fax's line errors."""
+    dpi = chance.choice([150, 200, 200, 300, 300, 300, 400])
+    kinds = {writing.paragraph: 6, writing.text_and_bars: 1, writing.mixed_sizes: 1, writing.table: 1}
+    page = make_exercise(chance, material, 2 * dpi, kinds, room=1.3)
+    for _ in range(5):
+        kind = chance.weighted({"dust": 3, "grey dust": 3, "noise": 2.5, "fax": 1.5})
+        lines = 2 if kind == "fax" else 1
+        tones = cv2.resize(page, None, fx=0.5, fy=0.5 / lines, interpolation=cv2.INTER_AREA)
+        if kind in ("noise", "fax"):
+            spotless = np.uint8(255) * (tones > chance.uniform(110, 165))
+            flips = chance.many.random(tones.shape, np.float32) < chance.scale(5e-4, 0.1 / lines**3)
+            pair = spotless ^ np.uint8(255) * flips, spotless
+        else:
+            count, sizes = int(tones.size * chance.scale(1e-4, 3e-3)), (0.06, chance.uniform(0.2, 0.45))
+            pair = tones * (1 - dirt.dust(chance, tones.shape, dpi, count, sizes=sizes)), np.float32(tones)
+            if kind == "dust":
+                pair = [np.uint8(255) * (each > 127) for each in pair]
+            else:
+                scanner = Scanner(chance, tones / np.float32(255), perfect=False, bilevel=False)
+                pair = [scanner.scan(each / 255) for each in pair]
+        stretch = chance.choice([1, lines, lines])
+        picture, spotless = (each.repeat(stretch, axis=0) for each in pair)
+        yield Scene("dirty text", picture, spotless=spotless, salted=kind in ("noise", "fax"))

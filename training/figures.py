@@ -218,6 +218,13 @@ def screen(pen):
     pen.tones = _screened(pen, pictures.shading(pen))
 
 
+def dithered_ramp(pen):
+    chance = pen.chance
+    low, high = chance.choice([(0, 255), (-10, 265), (200, 255), (chance.uniform(225, 250),) * 2])
+    tones = (low + (high - low) * chance.ramp(pen.tones.shape)).clip(0, 255).astype(np.uint8)
+    pen.tones = pictures.dithered(tones, chance, ordered=chance.odds(0.15))
+
+
 def shaded_bars(pen):
     """Text on tints, or screentone within outlines."""
     chance = pen.chance
@@ -241,13 +248,8 @@ def _screened(pen, tones):
     if kind == "grey":
         return tones
     if kind == "dots":
-        y, x = np.indices(tones.shape, np.float32, sparse=True)
-        pitch, angle = (
-            max(pen.pt * 72 / chance.scale(25, 150), 3),
-            chance.choice([0.785, 0.785, 0, chance.random()]),
-        )
-        along, across = (np.float32(6.283 / pitch * turn(angle)) for turn in (np.cos, np.sin))
-        spots = np.cos(x * along + y * across) + np.cos(y * along - x * across)
+        pitch = max(pen.pt * 72 / chance.scale(25, 150), 3)
+        spots = pictures.spots(tones.shape, pitch, chance.choice([0.785, 0.785, 0, chance.random()]))
         return np.where((tones > 127.5 + 63.5 * spots), 255, 0).astype(np.uint8)
     dot = max(round(pen.pt * 72 / chance.choice([150, 300, 600, 600])), 1)
     small = pictures.dithered(np.ascontiguousarray(tones[::dot, ::dot]), chance, ordered=kind == "ordered")
@@ -305,7 +307,11 @@ def music(pen):
             space = head[1] - gap / 2 * (step % 2 == 0)
             kind = chance.randrange(7)
             if kind < 2:
-                pen.dot(x + 1.2 * gap * kind, space - side * gap * (1 - kind) * 2, 0.2 * gap)
+                pen.dot(
+                    x + 1.2 * gap * kind,
+                    space - side * gap * (1 - kind) * chance.choice([1, 1.5, 2, 2]),
+                    0.2 * gap,
+                )
             elif kind == 2:
                 along = np.linspace(0, 1, 20)
                 arc = (

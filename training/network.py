@@ -1,35 +1,81 @@
-"""The judge's two networks in PyTorch, and their export as whole numbers for `unspeckle._clean.network`."""
+"""The judge's networks in PyTorch, and their export as whole numbers for `unspeckle._compiled.network`.
+
+Examples come in four mirrorings, and a network is told which. So it learns from all four, and still knows
+that the dot of an i is above its stem. Only the first, which is no mirroring, is exported.
+
+A network takes a list of inputs, from the places of an example that its `reads` names.
+"""
 
 import numpy as np
 import torch
 from torch import nn
 
-from unspeckle._clean.network import LANES, VALUE_ONE, WEIGHT_SHIFT, Network
-from unspeckle._clean.views import INPUTS, MEASURES, SIDE, VIEW_LENGTH, VIEWS
+from unspeckle._clean.views import INPUTS, MEASURES, SECOND_INPUTS, SIDE, VIEW_LENGTH, VIEWS
+from unspeckle._compiled.network import LANES, VALUE_ONE, WEIGHT_SHIFT, Network
 
+MIRRORINGS = 4
 # Inputs are whole numbers, of which this one stands for 1.
-_INPUT_ONE = 64
+INPUT_ONE = 64
 # The wide views are much the same for all specks of a page. Left free, they learn the pages by heart.
-_VIEW_WIDTHS, _DROPOUT = (64, 64, 48, 32), (0, 0, 0.1, 0.25)
+_VIEW_WIDTHS, _DROPOUT = (80, 80, 48, 32), (0, 0, 0.05, 0.15)
+# The convolution has 5 x 5 patches of 4 x 4 cells: where each starts in a view, and its values from there.
+_CORNERS = np.array([2 * (y * SIDE + x) for y in range(0, 13, 3) for x in range(0, 13, 3)])
+_PATCH = np.array([2 * SIDE * row + place for row in range(4) for place in range(8)])
+_VIEW_STARTS = range(MEASURES, INPUTS, VIEW_LENGTH)
 
 
-class Quick(nn.Module):
-    def __init__(self):
+class _Measures(nn.Module):
+    """A layer on the first inputs, which it centres."""
+
+    def __init__(self, length, width):
         super().__init__()
-        self.layers = nn.ModuleList([nn.Linear(MEASURES, 96), nn.Linear(96, 32), nn.Linear(32, 1)])
+        self.norm = nn.BatchNorm1d(length, eps=0.15, momentum=0.01, affine=False)
+        self.layer, self.mirrored = nn.Linear(length, width), nn.Parameter(torch.zeros(MIRRORINGS, width))
 
-    def forward(self, inputs):
-        values = inputs[:, :MEASURES] / _INPUT_ONE
+    def forward(self, inputs, mirroring):
+        centred = self.norm(inputs[0])
+        return (self.layer(centred) + self.mirrored[mirroring]).relu()
+
+    def export(self, program):
+        weights = self.layer.weight / (self.norm.running_var + self.norm.eps).sqrt()
+        biases = self.layer.bias + self.mirrored[0] - weights @ self.norm.running_mean
+        return program.add(weights * (VALUE_ONE / INPUT_ONE), biases, [0])
+
+
+class _Head(nn.Module):
+    def __init__(self, *widths):
+        super().__init__()
+        self.layers = nn.ModuleList(map(nn.Linear, widths, (*widths[1:], 1)))
+
+    def forward(self, values):
         for layer in self.layers[:-1]:
             values = layer(values).relu()
         return self.layers[-1](values)[:, 0]
 
+    def export(self, program, first):
+        for layer in self.layers[:-1]:
+            first = program.add(layer.weight, layer.bias, [first])
+        # Outputs are rectified, so a signed one takes two lanes.
+        signs = torch.tensor([1, -1] + [0] * (LANES - 2))
+        program.add(signs[:, None] * self.layers[-1].weight, signs * self.layers[-1].bias, [first])
+        return program.finish()
+
+
+class Plain(nn.Module):
+    """Three layers on measures alone."""
+
+    def __init__(self, length, *widths, dropout=0):
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.measures, self.head = _Measures(length, widths[0]), _Head(*widths)
+        self.reads = [np.arange(length)]
+
+    def forward(self, inputs, mirroring):
+        return self.head(self.dropout(self.measures(inputs, mirroring)))
+
     def export(self):
         program = _Program()
-        first, gain = 0, VALUE_ONE / _INPUT_ONE
-        for layer in self.layers:
-            first, gain = program.dense(layer, first, gain), 1
-        return program.finish()
+        return self.head.export(program, self.measures.export(program))
 
 
 class Careful(nn.Module):
@@ -37,37 +83,34 @@ class Careful(nn.Module):
 
     def __init__(self):
         super().__init__()
-        self.patches = nn.ModuleList(nn.Conv2d(2, 16, 4, 3) for _ in range(VIEWS))
-        self.views = nn.ModuleList(nn.Linear(5 * 5 * 16, width) for width in _VIEW_WIDTHS)
-        self.measures = nn.Linear(MEASURES, 128)
-        self.layers = nn.ModuleList(
-            [nn.Linear(sum(_VIEW_WIDTHS) + 128, 128), nn.Linear(128, 64), nn.Linear(64, 1)]
-        )
+        self.patches = nn.ModuleList(nn.Linear(4 * 4 * 2, LANES) for _ in range(VIEWS))
+        self.views = nn.ModuleList(nn.Linear(5 * 5 * LANES, width) for width in _VIEW_WIDTHS)
+        self.measures, self.head = _Measures(MEASURES, 128), _Head(sum(_VIEW_WIDTHS) + 128, 128, 64)
+        # With so few channels, laying the patches out is faster than a Conv2d.
+        self.reads = [
+            np.arange(MEASURES),
+            *((at + _CORNERS[:, None] + _PATCH).ravel() for at in _VIEW_STARTS),
+        ]
 
-    def forward(self, inputs):
-        views, parts = inputs[:, MEASURES:].reshape(-1, VIEWS, SIDE, SIDE, 2), []
-        for view, (patches, layer) in enumerate(zip(self.patches, self.views, strict=True)):
-            cells = (views[:, view] / _INPUT_ONE).permute(0, 3, 1, 2)
-            part = layer(patches(cells).relu().permute(0, 2, 3, 1).flatten(1)).relu()
+    def forward(self, inputs, mirroring):
+        parts = []
+        for view, (patch, layer) in enumerate(zip(self.patches, self.views, strict=True)):
+            maps = patch(inputs[1 + view].view(-1, patch.in_features)).relu_()
+            part = layer(maps.view(-1, layer.in_features)).relu_()
             parts.append(nn.functional.dropout(part, _DROPOUT[view], self.training))
-        values = torch.cat([*parts, self.measures(inputs[:, :MEASURES] / _INPUT_ONE).relu()], 1)
-        for layer in self.layers[:-1]:
-            values = layer(values).relu()
-        return self.layers[-1](values)[:, 0]
+        return self.head(torch.cat([*parts, self.measures(inputs, mirroring)], 1))
 
     def export(self):
-        program, gain = _Program(), VALUE_ONE / _INPUT_ONE
-        maps = [
-            program.convolve(layer, MEASURES + view * VIEW_LENGTH, gain)
-            for view, layer in enumerate(self.patches)
-        ]
+        program, maps = _Program(), []
+        for start, patch in zip(_VIEW_STARTS, self.patches, strict=True):
+            maps.append(
+                program.add(patch.weight * (VALUE_ONE / INPUT_ONE), patch.bias, start + _CORNERS, 2 * SIDE, 4)
+            )
         first = program.end
         for layer, start in zip(self.views, maps, strict=True):
-            program.dense(layer, start)
-        program.dense(self.measures, 0, gain)
-        for layer in self.layers:
-            first = program.dense(layer, first)
-        return program.finish()
+            program.add(layer.weight, layer.bias, [start])
+        self.measures.export(program)
+        return self.head.export(program, first)
 
 
 class _Program:
@@ -76,41 +119,17 @@ class _Program:
     def __init__(self):
         self.steps, self.weights, self.biases, self.end = [], [], [], INPUTS
 
-    def dense(self, layer, first, gain=1):
-        weights, biases = layer.weight.detach().numpy() * gain, layer.bias.detach().numpy()
-        if len(biases) == 1:
-            # Outputs are rectified, so a signed one takes two lanes.
-            signs = np.array([1, -1] + [0] * (LANES - 2))
-            weights, biases = signs[:, None] * weights, signs * biases
-        return self._add(weights, biases, [first], 0, 1)
-
-    def convolve(self, layer, first, gain):
-        weights = layer.weight.detach().permute(0, 2, 3, 1).flatten(1).numpy() * gain
-        channels, size = layer.in_channels, layer.kernel_size[0]
-        corners = range(0, SIDE - size + 1, layer.stride[0])
-        places = [first + (y * SIDE + x) * channels for y in corners for x in corners]
-        return self._add(weights, layer.bias.detach().numpy(), places, SIDE * channels, size)
-
-    def _add(self, weights, biases, places, stride, rows):
+    def add(self, weights, biases, places, stride=0, rows=1):
         start, length = self.end, weights.shape[1]
         first_weight, first_bias = sum(map(len, self.weights)), sum(map(len, self.biases))
-        paired = weights.reshape(-1, LANES, length // 2, 2).swapaxes(1, 2)
+        paired = weights.detach().numpy().reshape(-1, LANES, length // 2, 2).swapaxes(1, 2)
         self.weights.append(np.rint(paired.ravel() * (1 << WEIGHT_SHIFT)).clip(-32767, 32767))
         # Half a unit more makes the shift round to the nearest.
-        self.biases.append(np.rint((biases * VALUE_ONE + 0.5) * (1 << WEIGHT_SHIFT)))
+        self.biases.append(np.rint((biases.detach().numpy() * VALUE_ONE + 0.5) * (1 << WEIGHT_SHIFT)))
         for place in places:
             for lane in range(0, len(biases), LANES):
-                self.steps.append(
-                    (
-                        place,
-                        stride,
-                        rows,
-                        length // rows,
-                        first_weight + lane * length,
-                        first_bias + lane,
-                        self.end,
-                    )
-                )
+                reads = place, stride, rows, length // rows
+                self.steps.append((*reads, first_weight + lane * length, first_bias + lane, self.end))
                 self.end += LANES
         return start
 
@@ -122,11 +141,17 @@ class _Program:
         )
 
 
-def save_weights(path, quick, careful):
-    networks = {"quick": quick.export(), "careful": careful.export()}
-    np.savez(
-        path,
-        **{
-            f"{name}_{part}": array for name, net in networks.items() for part, array in net._asdict().items()
-        },
+def new_networks():
+    """The counts are much the same for all specks of a page, so the second too would learn pages by heart."""
+    return nn.ModuleDict(
+        {
+            "quick": Plain(MEASURES, 96, 32),
+            "careful": Careful(),
+            "second": Plain(SECOND_INPUTS, 112, 48, 32, dropout=0.15),
+        }
     )
+
+
+def save_weights(path, networks):
+    exported = {name: network.export()._asdict() for name, network in networks.items()}
+    np.savez(path, **{f"{name}_{part}": parts[part] for name, parts in exported.items() for part in parts})

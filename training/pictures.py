@@ -83,19 +83,22 @@ def dithered(tones, chance, *, ordered):
     return np.uint8(255) * (tones > limits[: len(tones), : tones.shape[1]])
 
 
+def spots(shape, pitch, angle):
+    """A halftone screen, from -2 to 2."""
+    y, x = np.indices(shape, np.float32, sparse=True)
+    along, across = (np.float32(6.283 / pitch * turn(angle)) for turn in (np.cos, np.sin))
+    return np.cos(x * along + y * across) + np.cos(y * along - x * across)
+
+
 def scanned_halftone(chance, tones):
     """A screen about as fine as the scanner's pixels, which the threshold breaks into ragged dots."""
     zoom = min(chance.uniform(1, 3), 1300 / max(tones.shape))
     tones = resized(cv2.equalizeHist(tones), zoom * tones.shape[1], zoom * len(tones)) / np.float32(255)
-    y, x = np.indices(tones.shape, np.float32, sparse=True)
     pitch, angle = chance.scale(1.8, 5), chance.choice([0.785, chance.random()]) + chance.gauss(0, 0.02)
-    along, across = (np.float32(6.283 / pitch * turn(angle)) for turn in (np.cos, np.sin))
-    spots = np.cos(x * along + y * across) + np.cos(y * along - x * across)
+    screen = chance.uniform(0.15, 0.5) * spots(tones.shape, pitch, angle)
     low, high = chance.uniform(-1.3, -0.5), chance.uniform(0.4, 1.6)
     grain = chance.uniform(0.05, 0.35) * chance.noise(tones.shape, chance.uniform(0, 0.7))
-    page = np.uint8(255) * (
-        low + (high - low) * tones ** chance.scale(0.5, 2) + chance.uniform(0.15, 0.5) * spots + grain > 0
-    )
+    page = np.uint8(255) * (low + (high - low) * tones ** chance.scale(0.5, 2) + screen + grain > 0)
     return np.pad(page, chance.choice([0, 60]), constant_values=255)
 
 

@@ -77,6 +77,36 @@ def table(pen):
         rule([(0, y + 0.3 * pen.size), (pen.width, y + 0.3 * pen.size)], width)
 
 
+def footnotes(pen):
+    """Figures, some with a star or a dot after them, and dashes that stand alone."""
+    chance = pen.chance
+    pen.restyle("latin")
+    radius, step = pen.size * chance.uniform(0.1, 0.2), pen.size * chance.uniform(5, 12)
+    drawn, share, filled = chance.odds(0.6), chance.scale(0.04, 0.4), chance.choice([0.15, 1, 1])
+    for y in pen.baselines(chance.uniform(1.1, 1.8)):
+        for x in np.arange(4 * pen.size, pen.width - pen.size, step):
+            if chance.odds(0.06):
+                pen.write(x - pen.size, y, "-")
+            elif chance.odds(filled):
+                pen.write(x, y, number(chance)[:5], right=True)
+                if chance.odds(share) and drawn:
+                    pen.fill(pen.outline(np.array([x + 0.35 * pen.size, y - 0.45 * pen.size]), radius, 0.08))
+                elif chance.odds(share):
+                    pen.write(x, y, "*")
+
+
+def text_and_bars(pen):
+    pen.restyle("latin")
+    spacing = pen.chance.uniform(1.3, 2)
+    for y in pen.baselines(spacing)[: pen.chance.randint(2, 12)]:
+        if pen.chance.odds(0.25):
+            pen.line(
+                [(0, y - pen.size / 3), (pen.width, y - pen.size / 3)], pen.pt * pen.chance.scale(1.6, 6)
+            )
+        else:
+            pen.write(0, y, pen.prose.line(1.7 * pen.width / pen.size))
+
+
 def bullets(pen):
     chance = pen.chance
     radius, indent = pen.size * chance.scale(0.06, 0.25), pen.size * chance.scale(0.8, 3.5)
