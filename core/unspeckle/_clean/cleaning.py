@@ -50,7 +50,7 @@ def clean(
 
     Examples
     --------
-    >>> page = np.full((90, 200), 255, np.uint8)
+    >>> page = np.full((600, 800), 255, np.uint8)
     >>> page[40:60, 20:23] = page[33:36, 20:23] = 0  # an "i"
     >>> page[70, 150] = 0  # a speck
     >>> np.argwhere(clean(page) != page).tolist()
@@ -89,7 +89,7 @@ def find_specks(
 
     Examples
     --------
-    >>> page = np.full((90, 200), 255, np.uint8)
+    >>> page = np.full((600, 800), 255, np.uint8)
     >>> page[40:60, 20:23] = page[33:36, 20:23] = 0  # an "i"
     >>> page[70, 150] = 0  # a speck
     >>> find_specks(page)[["x", "y", "area", "remove"]].tolist()
@@ -114,7 +114,7 @@ def remove_specks(
 
     Examples
     --------
-    >>> page = np.full((90, 200), 255, np.uint8)
+    >>> page = np.full((600, 800), 255, np.uint8)
     >>> page[70, 150] = page[20, 30] = 0
     >>> specks = find_specks(page)
     >>> specks["remove"] = specks["x"] > 100
