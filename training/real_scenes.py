@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from training import dirt, writing
+from training import dirt, pictures, writing
 from training.documents import list_documents, read_document
 from training.pen import Pen
 from training.scanner import Scanner, sauvola
@@ -17,17 +17,13 @@ def draw_document(chance, data):
     # Each collection gets its turn, and the contests, which are the most varied, get more.
     shares = [(3 if "dibco" in name else 1) / collections.count(name) ** 0.7 for name in collections]
     scan, truth = read_document(chance.choices(paths, shares)[0])
-    both = [scan, np.uint8(255) * truth]
-    top, left = (
-        chance.randint(0, max(have - want, 0)) for have, want in zip(scan.shape, (1100, 1400), strict=True)
-    )
-    both = [each[top : top + 1100, left : left + 1400] for each in both]
+    both = cv2.split(pictures.crop(chance, np.dstack([scan, np.uint8(255) * truth]), 1400, 1100))
     if chance.odds(0.8):
         zoom = chance.scale(0.55, 1.6) * chance.many.uniform(0.9, 1.1, 2)
         warp = np.array([[zoom[0], chance.gauss(0, 0.1), 0], [chance.gauss(0, 0.02), zoom[1], 0]])
         size = np.minimum(zoom * both[0].shape[::-1], (1400, 1100)).astype(int)
         both = [cv2.warpAffine(each, warp, size, borderMode=cv2.BORDER_REFLECT) for each in both]
-    return np.ascontiguousarray(both[0]), both[1] > 127
+    return both[0], both[1] > 127
 
 
 def _overprinted(chance, material, data, scan, truth):

@@ -4,7 +4,7 @@ A candidate's *size* is the power of 2 of its area. That gives it a *scale* from
 cells of 2**scale pixels, and multiples of that.
 
 The grids are laid from the page's boldest candidate, and beyond the picture lies paper. So a margin or a
-crop moves them along with the content, and tips no verdict.
+crop moves them along with the content, and tips few verdicts.
 """
 
 from typing import Any, NamedTuple
