@@ -12,13 +12,14 @@ import torch
 
 from training.examples import Examples, make_examples
 from training.fit import fit
+from training.labels import LAST_WORTH
 from training.material import load
 from training.network import new_networks, save_weights
-from unspeckle._clean.judge import WEIGHTS_FILE
+from unspeckle._clean.judge import CAREFUL, LAST, QUICK, WEIGHTS_FILE
 
-# New seeds, examples shown, and the learning rate. The last round fits the second hearing, to the verdicts
-# of the finished first one.
-ROUNDS = (300, 0.5e6, 5e-3), (2500, 5e6, 5e-3), (6500, 18e6, 4e-3), (9000, 60e6, 3e-3), (5500, 8e6, 2e-3)
+# New seeds, examples shown, and the learning rate. The last round fits the last hearing, to the verdicts
+# of the other two.
+ROUNDS = (300, 0.5e6, 5e-3), (2500, 5e6, 5e-3), (6500, 18e6, 4e-3), (10500, 70e6, 3e-3), (7000, 9e6, 2e-3)
 _CORES, _SEEDS_IN_A_FILE = 2, 25
 
 
@@ -29,17 +30,19 @@ def _write_examples(path, **arguments):
         unfinished.rename(path)
 
 
-def read_examples(paths):
+def read_examples(paths, worth):
     """One file at a time, so that the inputs are in memory only once."""
-    is_dirt, weights = (
+    is_dirt, weights, kinds = (
         np.concatenate([np.load(path)[name] for path in paths]) for name in Examples._fields[1:]
     )
+    for kind, (dirt, marks) in worth.items():
+        weights *= np.where(kinds == kind.encode(), np.where(is_dirt, dirt, marks), 1)
     inputs, count = np.empty((len(weights), np.load(paths[0])["inputs"].shape[1]), np.int8), 0
     for path in paths:
         part = np.load(path)["inputs"]
         inputs[count : count + len(part)] = part
         count += len(part)
-    return Examples(inputs, is_dirt, weights)
+    return Examples(inputs, is_dirt, weights, kinds)
 
 
 def main(data, work):
@@ -56,14 +59,16 @@ def main(data, work):
         for number, (seeds, passes, rate) in enumerate(ROUNDS):
             weights, state = work / f"weights-{number}.npz", work / f"networks-{number}.pt"
             save_weights(weights, networks)
-            last = number == len(ROUNDS) - 1
+            hearings = [LAST] if number == len(ROUNDS) - 1 else [CAREFUL, QUICK]
             new = [work / f"examples-{number}-{n}.npz" for n in range(seeds // _SEEDS_IN_A_FILE)]
-            files = new if last else files + new
+            files = new if LAST in hearings else files + new
             if not state.exists():
                 print(f"round {number}", flush=True)
-                pool.map(partial(_write_examples, data=data, work=work, weights=weights, again=last), new, 1)
-                learners = [networks[name] for name in (["second"] if last else ["careful", "quick"])]
-                fit(learners, read_examples(files), passes=passes, rate=rate, seed=number)
+                write = partial(_write_examples, data=data, work=work, weights=weights, hearing=hearings[0])
+                pool.map(write, new, 1)
+                learners = [networks[hearing] for hearing in hearings]
+                worth = LAST_WORTH if LAST in hearings else {}
+                fit(learners, read_examples(files, worth), passes=passes, rate=rate, seed=number)
                 torch.save(networks.state_dict(), state)
             networks.load_state_dict(torch.load(state))
     save_weights(WEIGHTS_FILE, networks)

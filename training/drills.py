@@ -13,13 +13,13 @@ def marks(chance, material, data):
     """Dots that are meant, often with no dirt at all."""
     kinds = {
         figures.stipple: 7,
-        figures.chart: 6,
+        figures.chart: 7,
         writing.leaders: 4,
-        writing.footnotes: 4,
+        writing.footnotes: 5,
         figures.dithered_ramp: 3,
         figures.screen: 5,
-        figures.music: 2.5,
-        figures.dotted_lines: 1,
+        figures.music: 2,
+        figures.dotted_lines: 2.5,
         writing.rubber_stamp: 1.5,
         figures.terrain: 2,
         writing.few_words: 2,
@@ -41,30 +41,84 @@ def marks(chance, material, data):
 
 
 def thin_print(chance, material, data):
-    """Letters that crumble under the threshold, on a dusty page."""
-    dpi = chance.uniform(130, 210)
-    page = make_exercise(
-        chance,
-        material,
-        3 * dpi,
-        {writing.paragraph: 3, writing.text_and_bars: 2, writing.leaders: 1},
-        room=2,
-    )
+    """Letters that crumble under the threshold, because they are thin or faded, on a dusty page."""
+    faded = chance.odds(0.3)
+    dpi, finer = (chance.uniform(200, 350), 2) if faded else (chance.uniform(130, 210), 3)
+    kinds = {writing.paragraph: 3, writing.text_and_bars: 2, writing.leaders: 2.5, writing.form: 0.5}
+    page = make_exercise(chance, material, finer * dpi, kinds, room=1.3 if faded else 2)
     for _ in range(3):
-        tones = resample(chance, page[chance.randrange(3) :, chance.randrange(3) :], 1 / 3, straight=True)
-        paper = tones > chance.uniform(0.33, 0.52)
-        free = cv2.distanceTransform(paper.view(np.uint8), cv2.DIST_L2, 3) > dpi / 25.4 * chance.uniform(
-            0.6, 1.2
-        )
-        dust = dirt.dust(chance, tones.shape, dpi, chance.randint(30, 200), free=free, sizes=(0.08, 0.28))
-        spotless = np.uint8(255) * paper
+        tones = resample(chance, page[chance.randrange(3) :, chance.randrange(3) :], 1 / finer, straight=True)
+        away = cv2.distanceTransform((tones > 0.5).view(np.uint8), cv2.DIST_L2, 3)
+        if faded:
+            wear = chance.field(tones.shape, chance.uniform(1.5, 4)) + chance.field(tones.shape, dpi / 4)
+            tones = 1 - (1 - tones) * (chance.uniform(0.6, 0.85) + chance.uniform(0.05, 0.15) * wear)
+        free, count = away > dpi / 25.4 * chance.uniform(0.6, 1.2), int(chance.scale(15, 250))
+        dust = dirt.dust(chance, tones.shape, dpi, count, free=free, sizes=(0.08, 0.28))
+        spotless = np.uint8(255) * (tones > chance.uniform(0.33, 0.52))
         yield Scene("thin print", spotless * (dust < 0.3), spotless=spotless)
+
+
+def twins(chance, material, data):
+    """Specks of one size, finer than the pen: in a row, as a roller leaves them, or inside letters."""
+    dpi = chance.choice([300, 300, 400, 600])
+    tones = resample(
+        chance,
+        make_exercise(chance, material, 2 * dpi, {writing.text_and_bars: 1}, above=0),
+        1 / 2,
+        straight=True,
+    )
+    paper = np.pad(tones > 0.5, 1, constant_values=True).view(np.uint8)
+    away, within = (cv2.distanceTransform(side, cv2.DIST_L2, 3)[1:-1, 1:-1] for side in (paper, 1 - paper))
+    ridges, middles = ((each == cv2.dilate(each, np.ones((5, 5)))) & (each > 0) for each in (within, away))
+    if not ridges.any():
+        return
+    stroke = min(2 * np.median(within[ridges]), dpi / 70)
+    bowls = middles & (cv2.connectedComponents(paper)[1][1:-1, 1:-1] > 1)
+    for _ in range(4):
+        radius = stroke * chance.uniform(0.2, 0.4)
+        free = away > radius + 2
+        if chance.odds(0.45):
+            free &= bowls
+        else:
+            row = chance.choices(
+                range(len(free)), (free & (away < dpi / 10)).sum(axis=1) * free.mean(axis=1) ** 8 + 1e-9
+            )[0]
+            free[:row] = free[row + 1 :] = False
+        places, specks = np.argwhere(free), np.zeros(tones.shape, np.uint8)
+        for y, x in chance.many.permutation(places)[: chance.randint(2, 8)] * 16 + chance.choice([0, 8]):
+            cv2.circle(specks, (int(x), int(y)), round(16 * max(radius - 0.5, 0.2)), 255, -1, cv2.LINE_AA, 4)
+        scanner = Scanner(chance, tones, perfect=True, bilevel=chance.odds(0.5))
+        dirty = scanner.scan(tones * (1 - specks / np.float32(255)))
+        yield Scene("few specks", dirty, spotless=scanner.scan(tones), salted=False)
+
+
+def lookalikes(chance, material, data):
+    """Lone dashes beside dust, and slivers of paper beside pinholes."""
+    for _ in range(4):
+        dashes = chance.odds(0.65)
+        dpi = chance.choice([120, 150, 150, 200, 300] if dashes else [300, 400, 600])
+        kinds = {writing.lone_dashes if dashes else figures.beads: 1}
+        page = make_exercise(chance, material, 2 * dpi, kinds, room=1 if dashes else 0.8, above=dashes)
+        tones = resample(chance, page, 1 / 2, straight=True)
+        away = cv2.distanceTransform(np.uint8((tones > 0.5) == dashes), cv2.DIST_L2, 3)
+        free, sizes = (away > dpi / 25, (0.1, 0.45)) if dashes else (away > dpi / 120, (0.08, 0.2))
+        for bilevel in True, False:
+            count = int(chance.scale(2, 40 if dashes else 6)) * chance.odds(0.7)
+            specks = dirt.dust(chance, tones.shape, dpi, count, free=free, sizes=sizes)
+            scanner = Scanner(chance, tones, perfect=True, bilevel=bilevel)
+            dirty = scanner.scan(tones + ((not dashes) - tones) * specks)
+            yield Scene("lookalikes", dirty, spotless=scanner.scan(tones), salted=not dashes)
 
 
 def few_specks(chance, material, data):
     """A handful of specks or pinholes on a crisp page, which may be grey, sharpened, or part reversed."""
     dpi = chance.choice([200, 300, 300, 600, 600])
-    kinds = {writing.text_and_bars: 6, writing.form: 2, figures.screen: 1.5, figures.music: 0.5}
+    kinds = {
+        writing.text_and_bars: 6,
+        writing.form: 2,
+        figures.screen: 1.5,
+        figures.music: 0.5,
+    }
     tones = resample(chance, make_exercise(chance, material, 2 * dpi, kinds), 1 / 2, straight=True)
     away, within = (
         cv2.distanceTransform(side.view(np.uint8), cv2.DIST_L2, 3) for side in (tones > 0.5, tones < 0.5)
@@ -102,10 +156,10 @@ def strays(chance, material, data):
     dpi = chance.choice([150, 300, 300, 600, 600])
     kinds = {
         writing.text_and_bars: 4,
-        writing.leaders: 2,
+        writing.leaders: 3,
         writing.form: 1,
         figures.shaded_bars: 0.5,
-        figures.dotted_lines: 0.5,
+        figures.dotted_lines: 1,
         figures.music: 0.5,
         figures.screen: 1,
         writing.mixed_sizes: 1,
@@ -120,11 +174,12 @@ def strays(chance, material, data):
         dirty = np.rint(spotless * (1 - specks)).astype(np.uint8)
         if kind == "transparent":
             colour = np.full_like(dirty, chance.choice([0, 255, chance.randrange(256)]))
-            yield Scene(
-                "on transparency", np.dstack([colour, ~dirty]), spotless < 255, np.ones(tones.shape, bool)
-            )
+            yield Scene("on transparency", np.dstack([colour, ~dirty]), spotless < 255)
         elif kind == "grey":
-            yield Scene("strays", dirty, spotless=spotless)
+            scanner = Scanner(chance, tones, perfect=chance.odds(0.6), bilevel=False)
+            yield Scene(
+                "strays", scanner.scan(tones * (1 - specks)), spotless=scanner.scan(tones), salted=False
+            )
         else:
             flips = (
                 chance.many.random(tones.shape, np.float32) < chance.scale(1e-3, 0.08)
@@ -173,7 +228,7 @@ def dirty_text(chance, material, data):
     kinds = {writing.paragraph: 6, writing.text_and_bars: 1, writing.mixed_sizes: 1, writing.table: 1}
     page = make_exercise(chance, material, 2 * dpi, kinds, room=1.3)
     for _ in range(5):
-        kind = chance.weighted({"dust": 3, "grey dust": 3, "noise": 2.5, "fax": 1.5})
+        kind = chance.weighted({"dust": 3, "grey dust": 3, "noise": 2.5, "fax": 2.5})
         lines = 2 if kind == "fax" else 1
         tones = cv2.resize(page, None, fx=0.5, fy=0.5 / lines, interpolation=cv2.INTER_AREA)
         if kind in ("noise", "fax"):

@@ -7,12 +7,22 @@ import numpy as np
 
 from training import cut_outs, drills, real_scenes, scenes
 from training.chance import Chance
-from training.labels import SECOND_WORTH, label
+from training.labels import label
 from training.material import load
-from unspeckle._clean.judge import are_open, first_hearing, gather_evidence, load_networks, measure
+from unspeckle._clean.judge import (
+    CAREFUL,
+    LAST,
+    QUICK,
+    are_open,
+    describe,
+    gather_evidence,
+    hear,
+    load_networks,
+)
+from unspeckle._clean.neighbours import SOUGHT
 from unspeckle._clean.renditions import render
 from unspeckle._clean.search import list_candidates
-from unspeckle._clean.views import INPUTS, NIGHT, SECOND_INPUTS, look
+from unspeckle._clean.views import INPUTS, LAST_INPUTS, NIGHT
 from unspeckle._compiled.network import VALUE_ONE
 from unspeckle._picture.checks import check_picture
 
@@ -26,9 +36,11 @@ MAKERS = {
     real_scenes.dusty_documents: 2.5,
     cut_outs.deleted_backgrounds: 2.5,
     cut_outs.on_transparency: 2,
-    drills.marks: 9,
+    drills.marks: 10,
     drills.dirty_text: 4,
-    drills.thin_print: 3.5,
+    drills.thin_print: 5.5,
+    drills.twins: 3,
+    drills.lookalikes: 4,
     drills.few_specks: 10,
     drills.strays: 8,
     drills.sprites: 1.2,
@@ -40,51 +52,51 @@ class Examples(NamedTuple):
     inputs: np.ndarray
     is_dirt: np.ndarray
     weights: np.ndarray
+    # Of their scenes.
+    kinds: np.ndarray
 
 
 @numba.njit
-def _describe(evidence, rows, again):
-    length = SECOND_INPUTS if again else INPUTS
-    inputs, memory = np.empty((len(rows), length), np.int8), np.empty(INPUTS, np.int16)
+def _describe(evidence, hearing, rows):
+    inputs = np.empty((len(rows), LAST_INPUTS if hearing == LAST else INPUTS), np.int8)
+    scratch, memory = np.empty((3, SOUGHT + 1), np.int64), np.empty(INPUTS, np.int16)
     for place, row in enumerate(rows):
-        measure(evidence, row, again, memory)
-        if not again:
-            look(evidence.page, evidence.counts, evidence.specks[row], memory)
-        inputs[place] = memory[:length]
+        describe(evidence, hearing, row, scratch, memory)
+        inputs[place] = memory[: inputs.shape[1]]
     return inputs
 
 
-def draw_examples(chance, scene, networks, again):
-    """Draw mostly what the first hearing finds hard, and weigh the rest up to match."""
+def draw_examples(chance, scene, networks, hearing):
+    """Draw mostly what the careful hearing finds hard, and weigh the rest up to match."""
     renditions = render(check_picture(scene.picture))
     specks = list_candidates(renditions[-1], renditions[0])
     if not len(specks):
         return None
-    evidence = first_hearing(gather_evidence(renditions[-1], specks), networks)
+    hasty = hear(gather_evidence(renditions[-1], specks), QUICK, networks[QUICK])
+    evidence = hear(hasty, CAREFUL, networks[CAREFUL])
     is_dirt, matters = label(scene, evidence.page, specks)
     hardness = np.abs(1 / (1 + np.exp(-evidence.verdicts / VALUE_ONE)) - is_dirt) ** 0.5 + 0.02
-    # Examples for the second hearing are a tenth of the size, so there is room for more.
-    plenty, heard = (3, are_open(evidence.verdicts)) if again else (1, True)
+    # Examples for the last hearing are an eighth of the size, so there is room for more.
+    plenty, heard = (3, are_open(evidence.verdicts, LAST)) if hearing == LAST else (1, True)
     share = np.minimum(1.5 * plenty * hardness * matters**0.5, 1) * heard
     share *= min(1, plenty * _FROM_A_SCENE * (1 + scene.kind.startswith("document")) / (share.sum() + 1))
     rows = np.flatnonzero(chance.many.random(len(share)) < share)
-    inputs = _describe(evidence, rows, again)
+    inputs = _describe(evidence if hearing == LAST else hasty, hearing, rows)
     if not renditions[-1].two_toned and not renditions[-1].of_opacity:
         # The negative looks the same but for this measure.
         negative = chance.many.random(len(rows)) < (0.5 if scene.reversible else 0.02)
         inputs[negative, NIGHT] = 64 * (~specks["light"] & (specks["ground"] < 96))[rows][negative]
     weights = np.minimum(matters[rows] / share[rows], _HEAVIEST)
-    if again:
-        weights *= np.where(is_dirt[rows], *SECOND_WORTH.get(scene.kind, (1, 1)))
-    return Examples(inputs, is_dirt[rows], np.float32(weights))
+    return Examples(inputs, is_dirt[rows], np.float32(weights), np.full(len(rows), scene.kind, "S20"))
 
 
-def make_examples(seeds, data, work, weights, again):
-    """Return examples for the first hearing or, with `again`, for the second."""
+def make_examples(seeds, data, work, weights, hearing):
+    """Those for the careful hearing serve the quick one too."""
     drawn = [
-        draw_examples(chance, scene, load_networks(weights), again)
+        draw_examples(chance, each, load_networks(weights), hearing)
         for chance in map(Chance, seeds)
         for scene in chance.weighted(MAKERS)(chance, load(work / "material"), data)
-        if min(scene.picture.shape[:2]) >= 3
+        for each in scenes.with_snippets(chance, scene)
+        if min(each.picture.shape[:2]) >= 3
     ]
     return Examples(*map(np.concatenate, zip(*filter(None, drawn), strict=True)))

@@ -325,6 +325,21 @@ def music(pen):
                 )
 
 
+def beads(pen):
+    """Discs that graze lines, and so shut in slivers of paper."""
+    chance = pen.chance
+    radius = pen.pt * chance.uniform(1.5, 4.5)
+    gap, width = radius * chance.uniform(1.7, 2.2), radius * chance.uniform(0.12, 0.3)
+    offset, squash = radius * chance.uniform(0.8, 1.1), chance.choice([1, chance.uniform(0.7, 1)])
+    for top in np.arange(4 * gap, pen.height - 5 * gap, 10 * gap):
+        for line in range(5):
+            pen.line([(0, top + line * gap), (pen.width, top + line * gap)], width)
+        for x in np.arange(2 * gap, pen.width, gap * chance.uniform(3, 8)):
+            y = top + chance.randint(-1, 9) * gap / 2
+            pen.fill(pen.outline(np.array([x, y]), radius, squash=squash))
+            pen.line([(x + offset, y), (x + offset, y - 3.5 * gap)], 1.2 * width)
+
+
 def dot_pattern(pen):
     """Dotted paper, Braille, a bar code of squares."""
     chance = pen.chance

@@ -34,14 +34,12 @@ class _Muon(torch.optim.Optimizer):
 def _mirrored_places(length, mirroring):
     """For each input, where to read it so that the candidate is mirrored across, down, or both."""
     places = np.arange(length, dtype=np.uint32)
-    counted = (views.OWN, views.MEASURES) if length == views.SECOND_INPUTS else (views.OWN,)
-    patches = [(first, rows, columns, 1) for first, columns, rows, _ in views.TONE_PATCHES]
-    patches += [
-        (at + first, rows, columns, 1) for at in counted for first, columns, rows, _ in views.COUNT_PATCHES
+    patches = [
+        (first, rows, columns, 1) for first, columns, rows, _ in views.TONE_PATCHES + views.COUNT_PATCHES
     ]
     if length == views.INPUTS:
         patches += [
-            (first, views.SIDE, views.SIDE, 2) for first in places[views.MEASURES :: views.VIEW_LENGTH]
+            (first, views.SIDE, views.SIDE, 2) for first in places[views.DESCRIPTION :: views.VIEW_LENGTH]
         ]
     for first, *shape in patches:
         patch = places[first:][: np.prod(shape)].reshape(shape)

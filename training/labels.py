@@ -10,20 +10,22 @@ from unspeckle._clean.table import LARGEST_CANDIDATE
 
 # How much the dirt of a kind of scene matters, and how much its marks, where that is not 1.
 WORTH = {
-    "document thresholded": (3, 1),
+    "document thresholded": (3.3, 1),
     "document truth": (1, 4),
     "dusty document": (7, 1),
     "dirty text": (1.5, 1),
     "thin print": (1.5, 4),
     "few specks": (5, 1),
+    "lookalikes": (1, 5),
     "strays": (2, 1),
     "marks bilevel": (1, 1.5),
     "cut-out": (2, 1),
     "on transparency": (2, 1),
     **dict.fromkeys(ART, (1, 4)),
+    "halftone": (1, 9),
 }
-# The same again for the second hearing, which has the last word on the balance.
-SECOND_WORTH = {
+# The same again for the last hearing, which settles the balance.
+LAST_WORTH = {
     "document thresholded": (1.15, 1),
     "dirty text": (2, 1),
     "thin print": (2, 5),
@@ -31,7 +33,7 @@ SECOND_WORTH = {
     "marks bilevel": (1, 1.3),
     "marks grey": (1, 1.5),
     # The highlights of a ragged halftone look just like a stain.
-    "halftone": (1, 30),
+    "halftone": (1, 10),
     "cut-out": (2, 1),
     "on transparency": (2, 1),
 }
@@ -129,6 +131,9 @@ def label(scene, page, specks):
         is_dirt, matters = _label_thresholded(scene, specks, is_dirt, there)
     elif not rendition.two_toned and not rendition.of_opacity:
         matters[is_dirt & (contrast < 32)] = 0.4
+    if scene.spotless is not None and (blots := is_dirt & (area >= 35)).any():
+        # Beside the print, a blot may as well be a star or a bullet.
+        matters[blots] *= np.where(abs(_mean_around(scene.spotless, specks[blots]) - page.paper) > 15, 0.3, 1)
     # What has the shape of a letter stays, even if it only shows through from the back.
     side, forks = np.maximum(specks["width"], specks["height"]), specks["spans"] - specks["height"]
     stays = ((side >= 8) & (forks >= 5)) | ((side >= 13) & (side**2 > 3 * area))

@@ -10,7 +10,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from unspeckle._clean.views import INPUTS, MEASURES, SECOND_INPUTS, SIDE, VIEW_LENGTH, VIEWS
+from unspeckle._clean.views import (
+    DESCRIPTION,
+    IMPRESSION,
+    INPUTS,
+    LAST_INPUTS,
+    MEASURES,
+    SIDE,
+    VIEW_LENGTH,
+    VIEWS,
+)
 from unspeckle._compiled.network import LANES, VALUE_ONE, WEIGHT_SHIFT, Network
 
 MIRRORINGS = 4
@@ -21,7 +30,7 @@ _VIEW_WIDTHS, _DROPOUT = (80, 80, 48, 32), (0, 0, 0.05, 0.15)
 # The convolution has 5 x 5 patches of 4 x 4 cells: where each starts in a view, and its values from there.
 _CORNERS = np.array([2 * (y * SIDE + x) for y in range(0, 13, 3) for x in range(0, 13, 3)])
 _PATCH = np.array([2 * SIDE * row + place for row in range(4) for place in range(8)])
-_VIEW_STARTS = range(MEASURES, INPUTS, VIEW_LENGTH)
+_VIEW_STARTS = range(DESCRIPTION, INPUTS, VIEW_LENGTH)
 
 
 class _Measures(nn.Module):
@@ -33,7 +42,7 @@ class _Measures(nn.Module):
         self.layer, self.mirrored = nn.Linear(length, width), nn.Parameter(torch.zeros(MIRRORINGS, width))
 
     def forward(self, inputs, mirroring):
-        centred = self.norm(inputs[0])
+        centred = self.norm(inputs[0][:, : self.layer.in_features])
         return (self.layer(centred) + self.mirrored[mirroring]).relu()
 
     def export(self, program):
@@ -85,10 +94,13 @@ class Careful(nn.Module):
         super().__init__()
         self.patches = nn.ModuleList(nn.Linear(4 * 4 * 2, LANES) for _ in range(VIEWS))
         self.views = nn.ModuleList(nn.Linear(5 * 5 * LANES, width) for width in _VIEW_WIDTHS)
-        self.measures, self.head = _Measures(MEASURES, 128), _Head(sum(_VIEW_WIDTHS) + 128, 128, 64)
+        self.measures, self.head = (
+            _Measures(DESCRIPTION, 128),
+            _Head(sum(_VIEW_WIDTHS) + 128, 128, IMPRESSION),
+        )
         # With so few channels, laying the patches out is faster than a Conv2d.
         self.reads = [
-            np.arange(MEASURES),
+            np.arange(DESCRIPTION),
             *((at + _CORNERS[:, None] + _PATCH).ravel() for at in _VIEW_STARTS),
         ]
 
@@ -142,16 +154,10 @@ class _Program:
 
 
 def new_networks():
-    """The counts are much the same for all specks of a page, so the second too would learn pages by heart."""
-    return nn.ModuleDict(
-        {
-            "quick": Plain(MEASURES, 96, 32),
-            "careful": Careful(),
-            "second": Plain(SECOND_INPUTS, 112, 48, 32, dropout=0.15),
-        }
-    )
+    """One for each hearing. The counts are much the same all over a page, so the last needs dropout too."""
+    return nn.ModuleList([Plain(MEASURES, 96, 32), Careful(), Plain(LAST_INPUTS, 112, 48, 32, dropout=0.15)])
 
 
 def save_weights(path, networks):
-    exported = {name: network.export()._asdict() for name, network in networks.items()}
-    np.savez(path, **{f"{name}_{part}": parts[part] for name, parts in exported.items() for part in parts})
+    exported = [network.export()._asdict() for network in networks]
+    np.savez(path, **{f"{part}_{n}": parts[part] for n, parts in enumerate(exported) for part in parts})

@@ -91,21 +91,24 @@ def make_page(chance, material, width, height, dpi):
     return page
 
 
-def make_exercise(chance, material, dpi, kinds=_EXERCISES, room=1):
-    """A small page of what looks most like dirt, often under a line or two of text."""
+def make_exercise(chance, material, dpi, kinds=_EXERCISES, room=1, above=0.5):
+    """A small page of what looks most like dirt, with the odds `above` of some text above it."""
     width, height = (
         int(room * min(dpi * chance.uniform(low, 1.6 * low), 1600 * chance.uniform(0.7, 1)))
         for low in (2.2, 1.5)
     )
     page, pt = np.full((height, width), 255, np.uint8), dpi / 72
     left, top = int(width * chance.uniform(0.01, 0.2)), int(height * chance.uniform(0.01, 0.12))
-    for kind, share in [(writing.paragraph, 0.22)] * chance.odds(0.5) + [
+    for kind, share in [(writing.paragraph, 0.22)] * chance.odds(above) + [
         (chance.weighted(kinds), chance.uniform(0.7, 1))
     ]:
         pen = Pen(chance, material, width - 2 * left, int((height - top) * share), pt)
         kind(pen)
         page[top : top + pen.height, left : left + pen.width] = pen.tones
         top += pen.height
+    if chance.odds(0.25):
+        pen.tones, (pen.height, pen.width) = page, page.shape
+        writing.lone_dashes(pen)
     return page
 
 

@@ -98,6 +98,11 @@ def scanned_halftone(chance, tones):
     screen = chance.uniform(0.15, 0.5) * spots(tones.shape, pitch, angle)
     low, high = chance.uniform(-1.3, -0.5), chance.uniform(0.4, 1.6)
     grain = chance.uniform(0.05, 0.35) * chance.noise(tones.shape, chance.uniform(0, 0.7))
+    if chance.odds(0.6):
+        # A scanner's moire draws the dots out into streaks.
+        streak = np.zeros((5, 5), np.float32)
+        cv2.line(streak, (0, chance.randrange(5)), (chance.randint(1, 4), 2), 1.0)
+        grain += cv2.filter2D(np.array(chance.noise(tones.shape)), -1, streak) * chance.uniform(0.05, 0.2)
     page = np.uint8(255) * (low + (high - low) * tones ** chance.scale(0.5, 2) + screen + grain > 0)
     return np.pad(page, chance.choice([0, 60]), constant_values=255)
 

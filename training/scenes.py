@@ -12,7 +12,7 @@ from training.pages import make_exercise, make_page
 from training.scanner import Scanner, resample
 
 # Kinds of picture that never have dirt, with their shares.
-ART = {"photograph": 8, "halftone": 3, "pixel art": 7, "dithered": 2.5, "sky": 1.5}
+ART = {"photograph": 8, "halftone": 5, "pixel art": 7, "dithered": 2.5, "sky": 1.5}
 
 
 class Scene(NamedTuple):
@@ -52,6 +52,25 @@ def soiled(chance, data, page, dpi, scanner, kind):
     ideal, around = scanner.focus(page), np.ones((9, 9), np.uint8)
     meant = ideal < cv2.dilate(ideal, around) - 0.06, ideal > cv2.erode(ideal, around) + 0.08
     return Scene(kind + " bilevel", picture, *meant, spotless, writes, ideal=ideal)
+
+
+def with_snippets(chance, scene):
+    """Yield the scene, and now and then a small cutting of it, as people make to try a filter."""
+    yield scene
+    if (
+        scene.kind not in ART
+        and "document" not in scene.kind
+        and scene.picture.ndim == 2
+        and chance.odds(0.15)
+    ):
+        sides = int(chance.scale(50, 300)), int(chance.scale(90, 450))
+        starts = (
+            chance.randint(0, max(have - side, 0))
+            for have, side in zip(scene.picture.shape, sides, strict=False)
+        )
+        box = tuple(slice(start, start + side) for start, side in zip(starts, sides, strict=True))
+        cut = Scene(*(each[box].copy() if isinstance(each, np.ndarray) else each for each in scene))
+        yield cut._replace(kind="snippet")
 
 
 def scans(chance, material, data):

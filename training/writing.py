@@ -81,18 +81,36 @@ def footnotes(pen):
     """Figures, some with a star or a dot after them, and dashes that stand alone."""
     chance = pen.chance
     pen.restyle("latin")
-    radius, step = pen.size * chance.uniform(0.1, 0.2), pen.size * chance.uniform(5, 12)
-    drawn, share, filled = chance.odds(0.6), chance.scale(0.04, 0.4), chance.choice([0.15, 1, 1])
-    for y in pen.baselines(chance.uniform(1.1, 1.8)):
+    radius, step = pen.size * chance.uniform(0.09, 0.2), pen.size * chance.uniform(4, 10)
+    drawn, share, filled = chance.odds(0.6), chance.scale(0.02, 0.4), chance.choice([0.15, 1, 1])
+    pitch, rise = radius * chance.uniform(2.5, 4.2), pen.size * chance.uniform(0.3, 0.6)
+    for x in np.arange(4 * pen.size, pen.width - pen.size, step):
+        if chance.odds(0.4):
+            pen.line(
+                [(x - 3.3 * pen.size, 0), (x - 3.3 * pen.size, pen.height)], pen.pt * chance.scale(0.3, 1)
+            )
+    for y in pen.baselines(chance.uniform(1, 1.8)):
         for x in np.arange(4 * pen.size, pen.width - pen.size, step):
             if chance.odds(0.06):
                 pen.write(x - pen.size, y, "-")
             elif chance.odds(filled):
                 pen.write(x, y, number(chance)[:5], right=True)
-                if chance.odds(share) and drawn:
-                    pen.fill(pen.outline(np.array([x + 0.35 * pen.size, y - 0.45 * pen.size]), radius, 0.08))
-                elif chance.odds(share):
-                    pen.write(x, y, "*")
+                stars = chance.odds(share) * chance.choice([1, 1, 2, 2, 3])
+                for star in range(stars * drawn):
+                    centre = np.array([x + (star + 0.6) * pitch, y - rise])
+                    pen.fill(pen.outline(centre, radius, 0.1, chance.uniform(0.9, 1.25)))
+                pen.write(x, y, "*" * stars * (not drawn))
+    # Heavy inking turns a star into a blot.
+    pen.tones = cv2.erode(pen.tones, np.ones((int(pen.size * chance.uniform(0, 0.08)) + 1,) * 2, np.uint8))
+
+
+def lone_dashes(pen):
+    """On bare paper, as in the empty cell of a table without rules."""
+    pen.restyle("accented")
+    for _ in range(pen.chance.randint(1, 3)):
+        (x, y), room = pen.place().astype(int), int(1.5 * pen.size)
+        if min(x, y) > room and pen.tones[y - room : y + room, x - room : x + room].min() == 255:
+            pen.write(x, y, pen.chance.choice("----\u2013"))
 
 
 def text_and_bars(pen):

@@ -151,6 +151,27 @@ def test_the_points_of_a_chart_stay(render):
     assert_identical(clean(render(sheet)), render(sheet))
 
 
+@both_depths
+def test_blotted_footnote_stars_stay_in_a_dusty_table(render):
+    sheet = Sheet(())
+    for row, y in enumerate(range(80, 660, 40)):
+        for column, x in enumerate(range(100, 900, 200)):
+            end = sheet.write(x, y, str(1009 + 317 * row + 1193 * column), 32)
+            for star in range({3: 1, 7: 2}.get((row + 5 * column) % 13, 0)):
+                sheet.dot(end + 9 + 16 * star, y - 15, 4.5)
+    page = render(sheet)
+    sheets.in_margins(sheet)
+    assert_identical(clean(render(sheet)), page)
+
+
+@both_depths
+def test_a_small_cutting_comes_clean(render):
+    sheet, cutting = Sheet(sheets.LINES[:1]), np.s_[35:135, 90:350]
+    page = render(sheet)
+    sheet.dot(250, 115, 1)
+    assert_identical(clean(render(sheet)[cutting]), page[cutting])
+
+
 def test_ink_broken_by_a_threshold_stays():
     sheet = Sheet(())
     for y in range(60, 700, 70):

@@ -227,10 +227,6 @@ def _grow(
     speck["area"], speck["spans"], speck["seed"], speck["level"] = area, count, seed, level
     speck["peak"], speck["ground"], speck["mean"] = peak, ground, peak - total // area
     speck["at_edge"] = min(left, top, rendition.width - right, rendition.height - 1 - bottom) == 0
-    speck["in_opacity"], speck["oddness"], speck["probability"], speck["remove"] = (
-        rendition.of_opacity,
-        0,
-        0,
-        False,
-    )
+    speck["in_opacity"] = rendition.of_opacity
+    speck["oddness"] = speck["probability"] = speck["remove"] = 0
     return 1

@@ -1,10 +1,9 @@
-"""Give each candidate the probability that it is dirt, in two hearings.
+"""Give each candidate the probability that it is dirt, in up to three hearings.
 
-At the first, a quick network settles the plain cases from their measures: letters, halftone dots, noise on
-bare paper. A careful one also looks at the views of the rest.
-
-At the second, each open case is weighed against the verdicts around it. A dot among dots that stay is most
-likely one of them, and so is a speck on a page with no other dirt.
+A quick network settles the plain cases from their measures: letters, halftone dots, noise on bare paper.
+A careful one also sees the views and the neighbours of the rest. The last weighs each open case against the
+verdicts around it: a dot among dots that stay is most likely one of them, and so is a speck on a page with
+no other dirt.
 """
 
 import functools
@@ -13,105 +12,112 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unspeckle._clean import views
+from unspeckle._clean.neighbours import SOUGHT, Register, describe_neighbours, register_specks
 from unspeckle._clean.renditions import Rendition
-from unspeckle._clean.surroundings import Counts, Surroundings, count_specks, survey_page
-from unspeckle._clean.views import COUNTED, MEASURES, OWN, SECOND_INPUTS, look, measure_blob, measure_counts
-from unspeckle._compiled.instructions import wide
+from unspeckle._clean.surroundings import Census, Surroundings, survey_page, take_census
 from unspeckle._compiled.jit import inline, kernel
-from unspeckle._compiled.network import VALUE_ONE, Network, run_network
+from unspeckle._compiled.network import CASES, LANES, VALUE_ONE, Network, result_of, run_network
 from unspeckle._compiled.threads import in_halves
 from unspeckle.arrays import Array
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
-# A verdict is VALUE_ONE times the log of the odds. Between these two the careful network is asked,
-_UNSURE = -3 * VALUE_ONE // 2, 5 * VALUE_ONE
-# and between these there is a second hearing.
-_OPEN = -5 * VALUE_ONE // 2, 6 * VALUE_ONE
+HEARINGS = QUICK, CAREFUL, LAST = range(3)
+# A verdict is VALUE_ONE times the log of the odds. A hearing takes the cases between these logs.
+_OPEN = (-1, 1), (-1.5, 5), (-2.5, 6)
 # A candidate takes about as long as scanning this many bytes.
-_CANDIDATE_WORK = 5000
-
-
-class Networks(NamedTuple):
-    quick: Network
-    careful: Network
-    second: Network
+_WORK = 2000, 12000, 6000
 
 
 @functools.cache
-def load_networks(path: Path = WEIGHTS_FILE) -> Networks:
+def load_networks(path: Path = WEIGHTS_FILE) -> list[Network]:
     with np.load(path) as saved:
-        parts = ([saved[f"{name}_{part}"] for part in Network._fields] for name in Networks._fields)
-        return Networks(*map(Network._make, parts))
+        return [Network(*(saved[f"{part}_{hearing}"] for part in Network._fields)) for hearing in HEARINGS]
 
 
 class Evidence(NamedTuple):
     page: Surroundings
     specks: Array
-    counts: Counts
-    # The counts of likely dirt, for the second hearing.
-    dirt: Counts
+    register: Register
+    # Of all candidates, and of those that are likely dirt.
+    census: Census
+    dirt: Census
+    impressions: Array
     verdicts: Array
 
 
 def judge(rendition: Rendition, specks: Array) -> Array:
     """Fill in the specks' probabilities, and return the table."""
-    networks = load_networks()
-    evidence = first_hearing(gather_evidence(rendition, specks), networks)
-    _hear(evidence, networks, np.flatnonzero(are_open(evidence.verdicts)), True)
+    evidence = gather_evidence(rendition, specks)
+    for hearing, network in enumerate(load_networks()):
+        evidence = hear(evidence, hearing, network)
     # Short of 1, so that strength 0 removes nothing.
     specks["probability"] = 1 / (1 + np.exp(-(evidence.verdicts / VALUE_ONE).clip(-30, 15)))
     return specks
 
 
 def gather_evidence(rendition: Rendition, specks: Array) -> Evidence:
-    page = survey_page(rendition, specks)
-    # Faint candidates count for less: from 1 to 15.
-    counts = count_specks(page, specks, (specks["peak"] - specks["ground"]) >> 4)
-    return Evidence(page, specks, counts, counts, np.zeros(len(specks), np.int32))
+    page, register = (
+        survey_page(rendition, specks),
+        register_specks(specks, rendition.height, rendition.width),
+    )
+    census = take_census(page, specks, page.tallies)
+    impressions = np.zeros((len(specks), views.IMPRESSION), np.int8)
+    return Evidence(page, specks, register, census, census, impressions, np.zeros(len(specks), np.int32))
 
 
-def first_hearing(evidence: Evidence, networks: Networks) -> Evidence:
-    """Give each speck a verdict, and count it by how likely that makes it to be dirt."""
-    _hear(evidence, networks, np.arange(len(evidence.specks), dtype=np.intp), False)
-    # From nothing at a log of -2 to its full tally at 4.
-    full = 6 * VALUE_ONE
-    shares = (evidence.verdicts + 2 * VALUE_ONE).clip(0, full)
-    tallies = (evidence.counts.tallies * shares + full // 2) // full
-    return evidence._replace(dirt=count_specks(evidence.page, evidence.specks, tallies.astype(np.uint8)))
+def are_open(verdicts: Array, hearing: int) -> Array:
+    return (verdicts > _OPEN[hearing][0] * VALUE_ONE) & (verdicts < _OPEN[hearing][1] * VALUE_ONE)
 
 
-def are_open(verdicts: Array) -> Array:
-    return (verdicts > _OPEN[0]) & (verdicts < _OPEN[1])
-
-
-def _hear(evidence: Evidence, networks: Networks, rows: Array, again: bool) -> None:
+def hear(evidence: Evidence, hearing: int, network: Network) -> Evidence:
+    """Return the evidence with new verdicts on the open cases. All are heard against the old ones."""
+    rows, verdicts = np.flatnonzero(are_open(evidence.verdicts, hearing)), evidence.verdicts.copy()
     # Each thread takes every other batch, because the hard cases crowd in one part of a page.
     rows = np.concatenate([rows[(rows >> 8) & 1 == half] for half in (0, 1)])
 
     def hear_share(first: int, stop: int) -> None:
-        memory = np.zeros(networks.careful.memory_length, np.int16)
-        _hear_rows(evidence, networks, rows[first:stop], again, memory)
+        memory, scratch = network.new_memory(), np.empty((3, SOUGHT + 1), np.int64)
+        _hear_rows(evidence, hearing, network, rows[first:stop], scratch, memory, verdicts)
 
-    in_halves(hear_share, len(rows), work=_CANDIDATE_WORK * len(rows))
+    in_halves(hear_share, len(rows), work=_WORK[hearing] * len(rows))
+    if hearing == CAREFUL:
+        # A speck counts as dirt from nothing at a log of -2 to its full tally at 4.
+        full = 6 * VALUE_ONE
+        tallies = (evidence.page.tallies * (verdicts + 2 * VALUE_ONE).clip(0, full) + full // 2) // full
+        evidence = evidence._replace(
+            dirt=take_census(evidence.page, evidence.specks, tallies.astype(np.uint8))
+        )
+    return evidence._replace(verdicts=verdicts)
 
 
 @inline
-def measure(evidence: Evidence, row: int, again: bool, inputs: Array) -> None:
-    page, speck = evidence.page, evidence.specks[row]
-    measure_blob(page, speck, inputs)
-    measure_counts(page, evidence.counts, speck, wide(evidence.counts.tallies[row]), inputs[OWN:])
-    if again:
-        measure_counts(page, evidence.dirt, speck, wide(evidence.dirt.tallies[row]), inputs[MEASURES:])
-        for step, place in enumerate(range(MEASURES + COUNTED, SECOND_INPUTS)):
-            inputs[place] = min(max((evidence.verdicts[row] >> 2) + 64 * (3 - step), 0), 127)
+def describe(evidence: Evidence, hearing: int, row: int, scratch: Array, inputs: Array) -> None:
+    page, specks, register, census, dirt, impressions, verdicts = evidence
+    views.measure_blob(page, specks[row], inputs)
+    views.read_census(page, census, specks[row], row, inputs[views.OWN :])
+    if hearing != QUICK:
+        describe_neighbours(register, specks, verdicts, row, scratch, inputs[views.MEASURES :])
+    if hearing == CAREFUL:
+        views.look(page, specks[row], inputs)
+    if hearing == LAST:
+        views.read_census(page, dirt, specks[row], row, inputs[views.DESCRIPTION :])
+        rest = inputs[views.DESCRIPTION + views.CENSUS :]
+        for step in range(views.STEPS):
+            rest[step] = min(max((verdicts[row] >> 2) + 64 * (4 - step), 0), 127)
+        for place in range(views.IMPRESSION):
+            rest[views.STEPS + place] = impressions[row, place]
 
 
 @kernel
-def _hear_rows(evidence: Evidence, networks: Networks, rows: Array, again: bool, memory: Array) -> None:
-    for row in rows:
-        measure(evidence, row, again, memory)
-        verdict = run_network(networks.second if again else networks.quick, memory)
-        if not again and _UNSURE[0] < verdict < _UNSURE[1]:
-            look(evidence.page, evidence.counts, evidence.specks[row], memory)
-            verdict = run_network(networks.careful, memory)
-        evidence.verdicts[row] = verdict
+def _hear_rows(
+    evidence: Evidence, hearing: int, network: Network, rows: Array, scratch: Array, memory: Array, new: Array
+) -> None:
+    for first in range(0, len(rows), CASES):
+        for case, row in enumerate(rows[first : first + CASES]):
+            describe(evidence, hearing, row, scratch, memory[case])
+        run_network(network, memory)
+        for case, row in enumerate(rows[first : first + CASES]):
+            new[row], impression = result_of(memory[case]), memory[case, -views.IMPRESSION - LANES :]
+            for place in range(views.IMPRESSION if hearing == CAREFUL else 0):
+                evidence.impressions[row, place] = min(impression[place] >> 3, 127)

@@ -7,6 +7,7 @@ The grids are laid from the page's boldest candidate, and beyond the picture lie
 crop moves them along with the content, and tips few verdicts.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,17 +47,20 @@ class Surroundings(NamedTuple):
     # the pixels by which it starts before the picture.
     layout: Array
     tones: Array
-
-
-class Counts(NamedTuple):
-    """Sums of a number that each candidate has, its *tally*."""
-
+    counts: Array
+    # For each candidate: what it counts for, and whether the ground is even for some way around it.
     tallies: Array
-    cells: Array
-    # [district row, district column, light, alone, size]: of those that are smaller than that.
-    census: Array
+    alone: Array
     # 2**28 over each district's pixels.
     sparseness: Array
+
+
+class Census(NamedTuple):
+    """Sums of the candidates' tallies."""
+
+    tallies: Array
+    # [district row, district column, light, alone, size]: of those that are smaller than that.
+    districts: Array
     # [light, alone, area]: of those in the whole page that have less than that area.
     smaller: Array
 
@@ -72,34 +76,39 @@ def survey_page(rendition: Rendition, specks: Array) -> Surroundings:
     lengths = shapes.prod(axis=1)
     firsts = np.concatenate([part.cumsum() - part for part in np.split(lengths, [1, COARSEST + 1])])
     sample = np.sort(rendition.tones[:: len(rendition.tones) // 2000 | 1])
+    heights, widths = (
+        np.diff(((np.arange(shapes[COARSEST, n] + 1) << COARSEST) - offsets[COARSEST, n]).clip(0, extent[n]))
+        for n in (1, 0)
+    )
     page = Surroundings(
         rendition,
         int(sample[len(sample) // 2]),
         np.column_stack([firsts, shapes, _SHIFTS, offsets]).astype(np.int64),
         np.empty(lengths[1 : COARSEST + 1].sum(), np.uint16),
+        np.zeros(lengths[COARSEST + 1 :].sum(), np.uint16),
+        # Faint candidates count for less: from 1 to 15.
+        (specks["peak"] - specks["ground"]) >> 4,
+        np.empty(len(specks), np.uint8),
+        (1 << 28) // _sum_districts(np.outer(heights, widths).astype(np.int64)),
     )
-    bands = int(shapes[COARSEST, 1])
-    in_halves(lambda top, bottom: _shrink(page, top, bottom), bands, work=2 * len(rendition.tones))
+    in_halves(partial(_shrink, page), len(heights), work=2 * len(rendition.tones))
+    _count(page, specks)
     return page
 
 
-def count_specks(page: Surroundings, specks: Array, tallies: Array) -> Counts:
-    first, columns, rows = page.layout[-1, :3]
-    census = np.zeros((*page.layout[COARSEST, 2:0:-1], 2, 2, SIZES + 1), np.int64)
+def take_census(page: Surroundings, specks: Array, tallies: Array) -> Census:
+    tiles = np.zeros((*page.sparseness.shape, 2, 2, SIZES + 1), np.int64)
     smaller = np.zeros((2, 2, 2 * LARGEST_CANDIDATE + 2), np.int64)
-    cells = np.zeros(first + columns * rows, np.uint16)
-    _count(page, specks, tallies, cells, census, smaller)
-    area = np.ones((), np.int64)
-    for axis, length in enumerate((page.rendition.height, page.rendition.width)):
-        tiles = np.arange(census.shape[axis])
-        ends = np.array([tiles - _DISTRICT_REACH, tiles + _DISTRICT_REACH + 1]).clip(0, len(tiles))
-        sums = np.insert(census.cumsum(axis), 0, 0, axis)
-        census = sums.take(ends[1], axis) - sums.take(ends[0], axis)
-        start, stop = ((ends << COARSEST) - page.layout[COARSEST, 6 - axis]).clip(0, length)
-        area = np.multiply.outer(area, stop - start)
-    return Counts(
-        tallies, cells, np.ascontiguousarray(census.cumsum(4)), (1 << 28) // area, smaller.cumsum(2)
-    )
+    _enrol(page, specks, Census(tallies, tiles, smaller))
+    return Census(tallies, np.ascontiguousarray(_sum_districts(tiles).cumsum(4)), smaller.cumsum(2))
+
+
+def _sum_districts(tiles: Array) -> Array:
+    for axis in 0, 1:
+        sums, places = np.insert(tiles.cumsum(axis), 0, 0, axis), np.arange(tiles.shape[axis])
+        tiles = sums.take(places + _DISTRICT_REACH + 1, axis, mode="clip")
+        tiles -= sums.take(places - _DISTRICT_REACH, axis, mode="clip")
+    return np.ascontiguousarray(tiles)
 
 
 @inline
@@ -135,8 +144,7 @@ def cell_at(page: Surroundings, cells: Array, grid: int, column: int, row: int, 
 
 
 @inline
-def is_alone(page: Surroundings, speck: Any) -> bool:
-    """Whether the ground is even for some way around."""
+def _is_alone(page: Surroundings, speck: Any) -> bool:
     grid, lowest, highest = scale_of(speck) + 3, 65535, 0
     left, top = corner_of(page, grid, speck, 3, 3)
     for row in range(3):
@@ -178,21 +186,23 @@ def _shrink(page: Surroundings, top: int, bottom: int) -> None:
 
 
 @kernel
-def _count(
-    page: Surroundings, specks: Array, tallies: Array, cells: Array, census: Array, smaller: Array
-) -> None:
+def _count(page: Surroundings, specks: Array) -> None:
     for index in range(len(specks)):
-        speck, tally = specks[index], wide(tallies[index])
-        if not tally:
-            continue
-        size, light, alone = size_of(speck), at(speck["light"]), at(is_alone(page, speck))
-        column, row = corner_of(page, COARSEST, speck, 1, 1)
-        census[at(row), at(column), light, alone, at(size + 1)] += tally
-        smaller[light, alone, at(speck["area"] + 1)] += tally
+        speck, tally = specks[index], wide(page.tallies[index])
+        size, page.alone[index] = size_of(speck), _is_alone(page, speck)
         for alike in range(max(size - 1, 0), min(size + 2, SIZES)):
             # It counts half as much for the sizes next to its own.
             share = tally if alike != size else 2 * tally
             for kind in range(len(_COUNTING_CELLS)):
                 grid = counting_grid(speck, alike, kind)
                 column, row = corner_of(page, grid, speck, 1, 1)
-                cells[at(page.layout[at(grid), 0] + row * page.layout[at(grid), 1] + column)] += share
+                page.counts[at(page.layout[at(grid), 0] + row * page.layout[at(grid), 1] + column)] += share
+
+
+@kernel
+def _enrol(page: Surroundings, specks: Array, census: Census) -> None:
+    for index in range(len(specks)):
+        speck, alone, tally = specks[index], page.alone[index], census.tallies[index]
+        column, row = corner_of(page, COARSEST, speck, 1, 1)
+        census.districts[at(row), at(column), at(speck["light"]), alone, at(size_of(speck) + 1)] += tally
+        census.smaller[at(speck["light"]), alone, at(speck["area"] + 1)] += tally

@@ -18,28 +18,32 @@ import numpy as np
 
 from unspeckle._clean import surroundings as grids
 from unspeckle._clean.outlines import flip_of
-from unspeckle._clean.surroundings import Counts, Surroundings, corner_of, counting_grid, scale_of, size_of
+from unspeckle._clean.surroundings import Census, Surroundings, corner_of, counting_grid, scale_of, size_of
 from unspeckle._compiled.instructions import at, leading_zeros, wide
 from unspeckle._compiled.jit import inline, subroutine
 from unspeckle.arrays import Array
 
-# The measures are the blob's own, and then those of the counts.
-OWN, COUNTED, VIEWS, SIDE = 48, 80, 4, 16
-MEASURES, VIEW_LENGTH = OWN + COUNTED, 2 * SIDE * SIDE
-INPUTS = MEASURES + VIEWS * VIEW_LENGTH
-# At the second hearing the views make way for the counts of likely dirt, and the first verdict.
-SECOND_INPUTS = MEASURES + COUNTED + 8
+# The measures are the blob's own, with patches of cells around it, and then a census. The traits of its
+# neighbours follow them.
+OWN, CENSUS, NEIGHBOURS, TRAITS, VIEWS, SIDE = 106, 22, 8, 8, 4, 16
+MEASURES, VIEW_LENGTH = OWN + CENSUS, 2 * SIDE * SIDE
+DESCRIPTION = MEASURES + NEIGHBOURS * TRAITS
+INPUTS = DESCRIPTION + VIEWS * VIEW_LENGTH
+# At the last hearing the views make way for a census of likely dirt, the verdict so far in steps, and the
+# careful network's last layer: its impression.
+STEPS, IMPRESSION = 10, 64
+LAST_INPUTS = DESCRIPTION + CENSUS + STEPS + IMPRESSION
 # The measure that says "light on a dark ground of many tones", where a speck may be a star.
 NIGHT = 0
-# Patches of cells among the measures: their first place, columns and rows, and their grid.
+# The patches: their first place, columns and rows, and their grid.
 TONE_PATCHES = (16, 4, 4, 1), (32, 4, 4, 3)
 COUNT_PATCHES = (
-    (22, 3, 3, grids.NEAR),
-    (31, 3, 3, grids.FAR),
-    (40, 2, 5, grids.ROWS),
-    (50, 2, 5, grids.LONG_ROWS),
-    (60, 5, 2, grids.COLUMNS),
-    (70, 5, 2, grids.LONG_COLUMNS),
+    (48, 3, 3, grids.NEAR),
+    (57, 3, 3, grids.FAR),
+    (66, 2, 5, grids.ROWS),
+    (76, 2, 5, grids.LONG_ROWS),
+    (86, 5, 2, grids.COLUMNS),
+    (96, 5, 2, grids.LONG_COLUMNS),
 )
 
 # Signed square roots, which bring out thin and sparse ink. An index is _ZERO plus 1024 times the share.
@@ -54,7 +58,7 @@ def _root(share: int) -> int:
 
 
 @inline
-def _log(number: int) -> int:
+def log_of(number: int) -> int:
     """About 8 times the logarithm to base 2 of one more than the number."""
     power = 63 - leading_zeros(number + 1)
     return min(8 * power + ((8 * (number + 1) >> power) & 7), 127)
@@ -94,16 +98,16 @@ def _copy_depths(page: Surroundings, speck: Any, patch: Any, out: Array) -> None
 
 
 @subroutine
-def look(page: Surroundings, counts: Counts, speck: Any, inputs: Array) -> None:
-    """Write the views, which follow the measures."""
+def look(page: Surroundings, speck: Any, inputs: Array) -> None:
+    """Write the views, which follow the description."""
     for place in range(2):
-        _copy_depths(page, speck, (MEASURES + place, 2, SIDE, SIDE, scale_of(speck) + place), inputs)
+        _copy_depths(page, speck, (DESCRIPTION + place, 2, SIDE, SIDE, scale_of(speck) + place), inputs)
     # One blob like this is a quarter of a share. The widest cells hold so many that each must count for less.
     for view, kind, damping in (1, grids.NEAR, 0), (2, grids.FAR, 0), (3, grids.FARTHEST, 2):
-        grid, first = counting_grid(speck, size_of(speck), kind), MEASURES + view * VIEW_LENGTH
+        grid, first = counting_grid(speck, size_of(speck), kind), DESCRIPTION + view * VIEW_LENGTH
         gain = _over_contrast(1 << 27, speck) >> damping
         _copy_depths(page, speck, (first, 2, SIDE, SIDE, page.layout[at(grid), 3]), inputs)
-        _copy(page, counts.cells, speck, (first + 1, 2, SIDE, SIDE, grid), 0, 0, gain, inputs)
+        _copy(page, page.counts, speck, (first + 1, 2, SIDE, SIDE, grid), 0, 0, gain, inputs)
 
 
 @subroutine
@@ -113,41 +117,46 @@ def measure_blob(page: Surroundings, speck: Any, out: Array) -> None:
     peak, ground = wide(speck["peak"]), wide(speck["ground"])
     plain = rendition.two_toned or rendition.of_opacity
     out[NIGHT] = 64 * (flip_of(speck["light"]) == 0 and ground < 96 and not plain)
-    out[1], out[2], out[3] = _log(area), 2 * min(_log(width), 63), 2 * min(_log(height), 63)
-    out[4] = 3 * min(_log(16 * width * height) - _log(16 * area), 42)
-    out[5] = 4 * min(_log(16 * wide(speck["spans"])) - _log(16 * height), 31)
+    out[1], out[2], out[3] = log_of(area), 2 * min(log_of(width), 63), 2 * min(log_of(height), 63)
+    out[4] = 3 * min(log_of(16 * width * height) - log_of(16 * area), 42)
+    out[5] = 4 * min(log_of(16 * wide(speck["spans"])) - log_of(16 * height), 31)
     out[6], out[7] = (peak - ground) >> 1, ground >> 1
     out[8] = _root(_over_contrast((peak - wide(speck["mean"])) << 10, speck))
     out[9], out[10] = 8 * speck["grain"], 64 * speck["at_edge"]
     out[11], out[12] = 64 * rendition.two_toned, rendition.of_opacity * (64 if speck["light"] else -64)
     out[13], out[14] = speck["oddness"] >> 1, 32 * scale_of(speck)
-    out[15] = min(_log(len(rendition.tones) >> 8), 80)
+    out[15] = min(log_of(len(rendition.tones) >> 8), 80)
     for first, columns, rows, grid in TONE_PATCHES:
         _copy_depths(page, speck, (first, 1, columns, rows, scale_of(speck) + grid), out)
+    for first, columns, rows, kind in COUNT_PATCHES:
+        patch = first, 1, columns, rows, counting_grid(speck, size_of(speck), kind)
+        _copy(page, page.counts, speck, patch, 0, 0, _over_contrast(1 << 27, speck), out)
 
 
 @subroutine
-def measure_counts(page: Surroundings, counts: Counts, speck: Any, own: int, out: Array) -> None:
-    """Count the others of each size in the district, the speck's twins, and like blobs around and in line."""
-    size, light, area = size_of(speck), wide(speck["light"]), wide(speck["area"])
+def read_census(page: Surroundings, census: Census, speck: Any, index: int, out: Array) -> None:
+    """Count the others of each size in the district, and the speck's twins in the page."""
+    size, light, area, own = (
+        size_of(speck),
+        wide(speck["light"]),
+        wide(speck["area"]),
+        wide(census.tallies[index]),
+    )
     column, row = corner_of(page, grids.COARSEST, speck, 1, 1)
-    gain, stands_alone = counts.sparseness[at(row), at(column)], grids.is_alone(page, speck)
+    gain, stands_alone = page.sparseness[at(row), at(column)], page.alone[index]
     for alone in range(2):
-        same = counts.census[at(row), at(column), at(light), alone]
-        opposite = counts.census[at(row), at(column), at(1 - light), alone]
+        same = census.districts[at(row), at(column), at(light), alone]
+        opposite = census.districts[at(row), at(column), at(1 - light), alone]
         first, below = 11 * alone, 0
         for place in range(7):
             upto = same[at(min(max(size - 2 + place, 0), grids.SIZES) if place < 6 else grids.SIZES)]
-            out[first + place] = _log(
+            out[first + place] = log_of(
                 (upto - below - own * (place == 3 and alone == stands_alone)) * gain >> 11
             )
             below = upto
-        out[first + 7], out[first + 8] = _log(same[1] * gain >> 11), _log(opposite[2] * gain >> 11)
-        out[first + 9] = _log((opposite[at(size + 1)] - opposite[at(size)]) * gain >> 11)
+        out[first + 7], out[first + 8] = log_of(same[1] * gain >> 11), log_of(opposite[2] * gain >> 11)
+        out[first + 9] = log_of((opposite[at(size + 1)] - opposite[at(size)]) * gain >> 11)
         # Print repeats itself, while dust comes in all sizes.
-        smaller, slack = counts.smaller[at(light), alone], (area + 3) >> 3
+        smaller, slack = census.smaller[at(light), alone], (area + 3) >> 3
         twins = smaller[at(area + slack + 1)] - smaller[at(area - slack)]
         out[first + 10] = 127 * twins // (smaller[at(2 * area + 1)] - smaller[at(area >> 2)] + 4 * own + 4)
-    for first, columns, rows, kind in COUNT_PATCHES:
-        patch = first, 1, columns, rows, counting_grid(speck, size, kind)
-        _copy(page, counts.cells, speck, patch, 0, 0, _over_contrast(1 << 27, speck), out)

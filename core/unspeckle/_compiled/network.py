@@ -13,10 +13,12 @@ from numba import types
 from numba.core import cgutils
 
 from unspeckle._compiled.instructions import instruction, wide
-from unspeckle._compiled.jit import subroutine
+from unspeckle._compiled.jit import inline, subroutine
 from unspeckle.arrays import Array
 
 LANES = 16
+# Fetching the weights takes longer than the sums, so this many cases share each fetch.
+CASES = 4
 # Values have 8 binary places, and weights this many.
 VALUE_ONE, WEIGHT_SHIFT = 256, 10
 
@@ -29,35 +31,35 @@ class Network(NamedTuple):
     weights: Array
     biases: Array
 
-    @property
-    def memory_length(self) -> int:
-        return int(self.steps[-1, -1]) + LANES
+    def new_memory(self) -> Array:
+        """A row for each case."""
+        return np.zeros((CASES, self.steps[-1, -1] + LANES), np.int16)
 
 
 @subroutine
-def run_network(network: Network, memory: Array) -> int:
-    """Return VALUE_ONE times the log of the odds: the first output of the last step less the second."""
+def run_network(network: Network, memory: Array) -> None:
     for step in range(len(network.steps)):
-        _run_step(memory, network.weights, network.biases, network.steps, step)
-    last = network.steps[-1, -1]
-    return wide(memory[last]) - wide(memory[last + 1])
+        _run_step(memory, memory.shape[1], network.weights, network.biases, network.steps, step)
 
 
-def _run_step_plainly(memory: Array, weights: Array, biases: Array, steps: Array, step: int) -> int:
-    first, stride, rows, length, weight, bias, output = np.asarray(steps)[step]
-    inputs = np.asarray(memory)[first + stride * np.arange(rows)[:, None] + np.arange(length)].astype(
-        np.int32
-    )
-    pairs = np.asarray(weights)[weight:][: inputs.size * LANES].reshape(-1, LANES, 2)
-    sums = (pairs * inputs.reshape(-1, 1, 2)).sum(axis=(0, 2), dtype=np.int32) + np.asarray(biases)[bias:][
-        :LANES
-    ]
-    np.asarray(memory)[output : output + LANES] = (sums >> WEIGHT_SHIFT).clip(0, 32767)
+@inline
+def result_of(case: Array) -> int:
+    """VALUE_ONE times the log of the odds: the first output of the last step less the second."""
+    return wide(case[-LANES]) - wide(case[1 - LANES])
+
+
+def _run_step_plainly(memory: Array, _: int, weights: Array, biases: Array, steps: Array, step: int) -> int:
+    memory, weights, biases, steps = map(np.asarray, (memory, weights, biases, steps))
+    first, stride, rows, length, weight, bias, output = steps[step]
+    inputs = memory[:, first + stride * np.arange(rows)[:, None] + np.arange(length)].astype(np.int32)
+    pairs = weights[weight:][: rows * length * LANES].reshape(-1, LANES, 2)
+    sums = (pairs * inputs.reshape(CASES, -1, 1, 2)).sum(axis=(1, 3), dtype=np.int32) + biases[bias:][:LANES]
+    memory[:, output : output + LANES] = (sums >> WEIGHT_SHIFT).clip(0, 32767)
     return step
 
 
-@instruction(_run_step_plainly, types.int64, None, None, None, None, types.int64)
-def _run_step(builder: Any, memory: Any, weights: Any, biases: Any, steps: Any, step: Any) -> Any:
+@instruction(_run_step_plainly, types.int64, None, types.int64, None, None, None, types.int64)
+def _run_step(builder: Any, memory: Any, apart: Any, weights: Any, biases: Any, steps: Any, step: Any) -> Any:
     """LLVM turns these sums of two products into one instruction, which it does not find in a plain loop."""
     short, long, word = ir.IntType(16), ir.IntType(32), ir.IntType(64)
     lanes, pairs = ir.VectorType(long, LANES), ir.VectorType(short, 2 * LANES)
@@ -78,7 +80,8 @@ def _run_step(builder: Any, memory: Any, weights: Any, biases: Any, steps: Any, 
         builder.sext(load(steps, builder.add(builder.mul(step, word(7)), word(field)), long), word)
         for field in range(7)
     )
-    sums = cgutils.alloca_once_value(builder, load(biases, first_bias, lanes))
+    cases = [builder.gep(memory, [builder.mul(apart, word(case))]) for case in range(CASES)]
+    sums = [cgutils.alloca_once_value(builder, load(biases, first_bias, lanes)) for _ in cases]
     with (
         cgutils.for_range(builder, rows) as row,
         cgutils.for_range_slice(builder, word(0), length, word(8)) as (column, _),
@@ -86,19 +89,18 @@ def _run_step(builder: Any, memory: Any, weights: Any, biases: Any, steps: Any, 
         source = builder.add(builder.add(first_input, builder.mul(row.index, stride)), column)
         weight = builder.add(builder.mul(row.index, length), column)
         weight = builder.add(first_weight, builder.mul(weight, word(LANES)))
-        total = builder.load(sums)
         for offset in range(0, 8, 2):
-            two = builder.insert_element(
-                lanes(None), load(memory, builder.add(source, word(offset)), long), long(0)
-            )
-            factors = load(weights, builder.add(weight, word(offset * LANES)), pairs)
-            products = builder.mul(widened(shuffled(two, [0] * LANES)), widened(factors))
-            halves = (shuffled(products, range(first, 2 * LANES, 2)) for first in (0, 1))
-            total = builder.add(total, builder.add(*halves))
-        builder.store(total, sums)
-    values = builder.ashr(builder.load(sums), lanes([WEIGHT_SHIFT] * LANES))
-    for comparison, bound in ("<", lanes([0] * LANES)), (">", lanes([32767] * LANES)):
-        values = builder.select(builder.icmp_signed(comparison, values, bound), bound, values)
+            factors = widened(load(weights, builder.add(weight, word(offset * LANES)), pairs))
+            for case, total in zip(cases, sums, strict=True):
+                two = load(case, builder.add(source, word(offset)), long)
+                spread = shuffled(builder.insert_element(lanes(None), two, long(0)), [0] * LANES)
+                products = builder.mul(widened(spread), factors)
+                halves = (shuffled(products, range(first, 2 * LANES, 2)) for first in (0, 1))
+                builder.store(builder.add(builder.load(total), builder.add(*halves)), total)
     outputs = ir.VectorType(short, LANES)
-    builder.store(builder.trunc(values, outputs), pointer(memory, first_output, outputs), align=2)
+    for case, total in zip(cases, sums, strict=True):
+        values = builder.ashr(builder.load(total), lanes([WEIGHT_SHIFT] * LANES))
+        for comparison, bound in ("<", lanes([0] * LANES)), (">", lanes([32767] * LANES)):
+            values = builder.select(builder.icmp_signed(comparison, values, bound), bound, values)
+        builder.store(builder.trunc(values, outputs), pointer(case, first_output, outputs), align=2)
     return step
