@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from training import cut_outs, drills, real_scenes, scenes
+from training import cut_outs, drills, rarities, real_scenes, scenes
 from training.chance import Chance
 from training.labels import label
 from training.material import load
@@ -45,6 +45,9 @@ MAKERS = {
     drills.strays: 8,
     drills.sprites: 1.2,
 }
+# The last rounds, when the judge knows the common kinds, add these.
+LATE_MAKERS = {**MAKERS, rarities.worn_type: 8, rarities.clogged_print: 5, rarities.glints: 5}
+LAST_MAKERS = {**LATE_MAKERS, rarities.line_ends: 5}
 _FROM_A_SCENE, _HEAVIEST = 70, 20.0
 
 
@@ -90,12 +93,12 @@ def draw_examples(chance, scene, networks, hearing):
     return Examples(inputs, is_dirt[rows], np.float32(weights), np.full(len(rows), scene.kind, "S20"))
 
 
-def make_examples(seeds, data, work, weights, hearing):
+def make_examples(seeds, data, work, weights, hearing, makers):
     """Those for the careful hearing serve the quick one too."""
     drawn = [
         draw_examples(chance, each, load_networks(weights), hearing)
         for chance in map(Chance, seeds)
-        for scene in chance.weighted(MAKERS)(chance, load(work / "material"), data)
+        for scene in chance.weighted(makers)(chance, load(work / "material"), data)
         for each in scenes.with_snippets(chance, scene)
         if min(each.picture.shape[:2]) >= 3
     ]

@@ -7,6 +7,7 @@ import numpy as np
 from training.scenes import ART
 from unspeckle._clean.outlines import ANY_PEAK, depth_at, flip_of, new_tracing, trace
 from unspeckle._clean.table import LARGEST_CANDIDATE
+from unspeckle._clean.views import AREA, log_of
 
 # How much the dirt of a kind of scene matters, and how much its marks, where that is not 1.
 WORTH = {
@@ -17,6 +18,9 @@ WORTH = {
     "thin print": (1.5, 4),
     "few specks": (5, 1),
     "lookalikes": (1, 5),
+    "worn type": (1.5, 3),
+    "clogged": (1, 3),
+    "line ends": (2, 5),
     "strays": (2, 1),
     "marks bilevel": (1, 1.5),
     "cut-out": (2, 1),
@@ -26,7 +30,7 @@ WORTH = {
 }
 # The same again for the last hearing, which settles the balance.
 LAST_WORTH = {
-    "document thresholded": (1.15, 1),
+    "document thresholded": (0.5, 1),
     "dirty text": (2, 1),
     "thin print": (2, 5),
     "strays": (1.5, 1),
@@ -37,6 +41,8 @@ LAST_WORTH = {
     "cut-out": (2, 1),
     "on transparency": (2, 1),
 }
+# On a stained document a wrong verdict on a crumb is the least loss, so its dirt counts this much more.
+_CRUMB, _WORTH_OF_CRUMBS = 6, 5
 _CROWD_CELL = 48
 
 
@@ -155,3 +161,17 @@ def label(scene, page, specks):
     of_marks *= np.clip(area / 25, 1, 6) ** 0.7 * (1 + specks["at_edge"])
     dirt_worth, marks_worth = WORTH.get(scene.kind, (1, 1))
     return is_dirt, matters * np.where(is_dirt, dirt_worth * of_dirt, marks_worth * of_marks)
+
+
+@numba.njit
+def _are_crumbs(inputs):
+    return inputs[:, AREA] < log_of(_CRUMB)
+
+
+def settle_balance(examples):
+    """Weigh the last hearing's examples again. This is apart from `label`, so that a refit is quick."""
+    inputs, is_dirt, weights, kinds = examples
+    for kind, (dirt, marks) in LAST_WORTH.items():
+        weights = weights * np.where(kinds == kind.encode(), np.where(is_dirt, dirt, marks), 1)
+    crumbs = is_dirt & (kinds == b"document thresholded") & _are_crumbs(inputs)
+    return examples._replace(weights=weights * np.where(crumbs, _WORTH_OF_CRUMBS, 1))

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from tests.assertions import assert_identical
 from tests.clean import sheets
@@ -181,6 +181,24 @@ def test_ink_broken_by_a_threshold_stays():
     assert (~clean(~ink))[ink].mean() > 0.98
 
 
+def test_the_crumbs_of_type_struck_through_a_ribbon_stay():
+    sheet = Sheet()
+    weave = Image.fromarray(np.random.default_rng(0).integers(256, size=(700, 1000), dtype=np.uint8))
+    page = sheet.ink(600) / 255 * np.array(weave.resize((2000, 1400), Image.Resampling.BICUBIC)) < 100
+    dirty = page.copy()
+    dirty[600:603, 300:303] = dirty[900:902, 1500:1502] = False
+    assert_identical(clean(dirty, tone="dark"), page)
+
+
+def test_the_counters_of_heavy_figures_stay_in_an_enlarged_scan():
+    sheet = Sheet(())
+    for place in range(12):
+        sheet.write(80 + 70 * place, 150 + 37 * place, "8964"[place % 4], 26)
+    grey = Image.fromarray(sheet.grey(150)).filter(ImageFilter.GaussianBlur(0.6))
+    page = (np.array(grey) > 200).repeat(2, axis=0).repeat(2, axis=1)
+    assert_identical(clean(page), page)
+
+
 @pytest.mark.parametrize("size", [10, 12, 14, 18])
 def test_small_rendered_text_is_unchanged(size):
     image = Image.new("L", (420, 200), 255)
@@ -191,6 +209,14 @@ def test_small_rendered_text_is_unchanged(size):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_photograph_is_unchanged(seed):
     photograph = np.dstack([sheets.clouds(seed), sheets.clouds(seed), sheets.clouds(seed + 9)])
+    assert_identical(clean(photograph), photograph)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_glint_in_a_photograph_stays(seed):
+    y, x = np.indices((400, 600))
+    glaze = np.where(np.hypot(x - 300, y - 200) < 90, 30 + x / 8, sheets.clouds(seed))
+    photograph = (glaze + 170 * np.exp(-((x - 280) ** 2 + (y - 190) ** 2) / 3)).astype(np.uint8)
     assert_identical(clean(photograph), photograph)
 
 

@@ -33,8 +33,8 @@ INPUTS = DESCRIPTION + VIEWS * VIEW_LENGTH
 # careful network's last layer: its impression.
 STEPS, IMPRESSION = 10, 64
 LAST_INPUTS = DESCRIPTION + CENSUS + STEPS + IMPRESSION
-# The measure that says "light on a dark ground of many tones", where a speck may be a star.
-NIGHT = 0
+# Two of the measures: "light on a dark ground of many tones", where a speck may be a star, and the area.
+NIGHT, AREA = 0, 1
 # The patches: their first place, columns and rows, and their grid.
 TONE_PATCHES = (16, 4, 4, 1), (32, 4, 4, 3)
 COUNT_PATCHES = (
@@ -117,7 +117,7 @@ def measure_blob(page: Surroundings, speck: Any, out: Array) -> None:
     peak, ground = wide(speck["peak"]), wide(speck["ground"])
     plain = rendition.two_toned or rendition.of_opacity
     out[NIGHT] = 64 * (flip_of(speck["light"]) == 0 and ground < 96 and not plain)
-    out[1], out[2], out[3] = log_of(area), 2 * min(log_of(width), 63), 2 * min(log_of(height), 63)
+    out[AREA], out[2], out[3] = log_of(area), 2 * min(log_of(width), 63), 2 * min(log_of(height), 63)
     out[4] = 3 * min(log_of(16 * width * height) - log_of(16 * area), 42)
     out[5] = 4 * min(log_of(16 * wide(speck["spans"])) - log_of(16 * height), 31)
     out[6], out[7] = (peak - ground) >> 1, ground >> 1
