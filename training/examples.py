@@ -47,7 +47,7 @@ MAKERS = {
 }
 # The last rounds, when the judge knows the common kinds, add these.
 LATE_MAKERS = {**MAKERS, rarities.worn_type: 8, rarities.clogged_print: 5, rarities.glints: 5}
-LAST_MAKERS = {**LATE_MAKERS, rarities.line_ends: 5}
+LAST_MAKERS = {**LATE_MAKERS, rarities.line_ends: 5, rarities.wide_charts: 5}
 _FROM_A_SCENE, _HEAVIEST = 70, 20.0
 
 

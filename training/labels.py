@@ -21,6 +21,7 @@ WORTH = {
     "worn type": (1.5, 3),
     "clogged": (1, 3),
     "line ends": (2, 5),
+    "wide chart": (1, 2),
     "strays": (2, 1),
     "marks bilevel": (1, 1.5),
     "cut-out": (2, 1),
@@ -32,8 +33,10 @@ WORTH = {
 LAST_WORTH = {
     "document thresholded": (0.5, 1),
     "dirty text": (2, 1),
-    "thin print": (2, 5),
-    "strays": (1.5, 1),
+    "thin print": (3, 5),
+    "strays": (3, 1),
+    "few specks": (1.5, 1),
+    "wide chart": (1, 0.3),
     "marks bilevel": (1, 1.3),
     "marks grey": (1, 1.5),
     # The highlights of a ragged halftone look just like a stain.

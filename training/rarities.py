@@ -5,8 +5,9 @@ import numpy as np
 
 from training import dirt, figures, pictures, writing
 from training.pages import make_exercise
+from training.pen import Pen
 from training.scanner import Scanner, compress, resample
-from training.scenes import Scene
+from training.scenes import Scene, soiled
 
 
 def _with_dust_and_pinholes(chance, kind, paper, ink, dpi):
@@ -71,6 +72,20 @@ def line_ends(chance, material, data):
             scanner = Scanner(chance, tones, perfect=True, bilevel=bilevel)
             dirty = scanner.scan(tones * (1 - specks))
             yield Scene("line ends", dirty, spotless=scanner.scan(tones), salted=False)
+
+
+def wide_charts(chance, material, data):
+    """A chart that fills a finely scanned page, so that its points are far from the axes and each other."""
+    for _ in range(3):
+        dpi = chance.choice([300, 400, 600, 600])
+        pen = Pen(chance, material, chance.randint(1400, 2500), chance.randint(1000, 1700), dpi / 72)
+        figures.chart(pen)
+        tones = np.pad(pen.tones, chance.randint(20, 300), constant_values=255) / np.float32(255)
+        scanner = Scanner(chance, tones, perfect=True, bilevel=chance.odds(0.6))
+        spotless = scanner.scan(tones)
+        yield Scene("wide chart", spotless, spotless=spotless)
+        if chance.odds(0.4):
+            yield soiled(chance, data, tones, dpi, scanner, "marks")
 
 
 def glints(chance, material, data):

@@ -24,7 +24,7 @@ _FAMILIAR = (
 )
 
 
-def make_pages(material, seed="held out"):
+def make_pages(material, seed="set aside"):
     """Yield 4.5 x 3 inches of a page, spotless and dusty, by turns black-and-white and grey."""
     for number in range(_PAGES):
         chance, dpi = Chance((seed, number)), (150, 200, 300, 300, 600)[number % 5]

@@ -152,6 +152,15 @@ def test_the_points_of_a_chart_stay(render):
 
 
 @both_depths
+def test_the_points_of_a_sparse_chart_stay_at_a_high_resolution(render):
+    sheet = Sheet(())
+    sheet.line([(40, 30), (40, 660), (970, 660)], 2)
+    for x, y in np.random.default_rng(3).uniform((80, 50), (950, 630), (30, 2)):
+        sheet.dot(x, y, 2.9)
+    assert_identical(clean(render(sheet, 600)), render(sheet, 600))
+
+
+@both_depths
 def test_blotted_footnote_stars_stay_in_a_dusty_table(render):
     sheet = Sheet(())
     for row, y in enumerate(range(80, 660, 40)):
