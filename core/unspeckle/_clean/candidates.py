@@ -105,20 +105,22 @@ def _measure_grain(rendition: Rendition, top: int, scratch: _Scratch) -> None:
     """The grain of a tile is what a third of the differences between nearby pixels stay within."""
     tones, width, histogram = rendition.tones, rendition.width, scratch.histogram
     for left in range(0, width, _GRAIN_TILE):
-        grain = 0
+        grain = needed = 0
         if not rendition.two_toned:
             histogram[:] = 0
             # The last tiles overlap those before them, so that they have as many samples.
             right, bottom = min(left + _GRAIN_TILE, width), min(top + _GRAIN_TILE, rendition.height)
-            for y in range(max(bottom - _GRAIN_TILE, 0), bottom, 7):
+            for y in range(max(bottom - _GRAIN_TILE, 0), bottom, 3):
                 for pixel in range(y * width + max(right - _GRAIN_TILE, 0), y * width + right - 3, 5):
                     histogram[min(abs(wide(tones[at(pixel)]) - wide(tones[at(pixel + 3)])), 15)] += 1
             remaining = histogram.sum() // 3 - histogram[0]
             while remaining > 0:
                 grain += 1
                 remaining -= histogram[grain]
+            # Between whole tones too, or a few other samples would tip a tile's specks all at once.
+            needed = 9 * grain + 5 + 9 * remaining // max(histogram[grain], 1)
         scratch.grain[left : left + _GRAIN_TILE] = grain
-        scratch.needed[left : left + _GRAIN_TILE] = min(max(9 * grain, _LEAST_CONTRAST), _MOST_CONTRAST)
+        scratch.needed[left : left + _GRAIN_TILE] = min(max(needed, _LEAST_CONTRAST), _MOST_CONTRAST)
 
 
 @inline
