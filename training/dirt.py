@@ -9,6 +9,11 @@ _FINE = 3
 _ANGLES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 
 
+def room_in(mask):
+    """How far each pixel of the mask is from its edge."""
+    return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
+
+
 def dust(chance, shape, dpi, count, *, free=None, sizes=None):
     """Specks, blots and fibres. `sizes` is the least and greatest width in mm, `free` where they may lie."""
     if sizes is None:

@@ -48,7 +48,7 @@ def thin_print(chance, material, data):
     page = make_exercise(chance, material, finer * dpi, kinds, room=1.3 if faded else 2)
     for _ in range(3):
         tones = resample(chance, page[chance.randrange(3) :, chance.randrange(3) :], 1 / finer, straight=True)
-        away = cv2.distanceTransform((tones > 0.5).view(np.uint8), cv2.DIST_L2, 3)
+        away = dirt.room_in(tones > 0.5)
         if faded:
             wear = chance.field(tones.shape, chance.uniform(1.5, 4)) + chance.field(tones.shape, dpi / 4)
             tones = 1 - (1 - tones) * (chance.uniform(0.6, 0.85) + chance.uniform(0.05, 0.15) * wear)
@@ -68,7 +68,7 @@ def twins(chance, material, data):
         straight=True,
     )
     paper = np.pad(tones > 0.5, 1, constant_values=True).view(np.uint8)
-    away, within = (cv2.distanceTransform(side, cv2.DIST_L2, 3)[1:-1, 1:-1] for side in (paper, 1 - paper))
+    away, within = (dirt.room_in(side)[1:-1, 1:-1] for side in (paper, 1 - paper))
     ridges, middles = ((each == cv2.dilate(each, np.ones((5, 5)))) & (each > 0) for each in (within, away))
     if not ridges.any():
         return
@@ -100,7 +100,7 @@ def lookalikes(chance, material, data):
         kinds = {writing.lone_dashes if dashes else figures.beads: 1}
         page = make_exercise(chance, material, 2 * dpi, kinds, room=1 if dashes else 0.8, above=dashes)
         tones = resample(chance, page, 1 / 2, straight=True)
-        away = cv2.distanceTransform(np.uint8((tones > 0.5) == dashes), cv2.DIST_L2, 3)
+        away = dirt.room_in((tones > 0.5) == dashes)
         free, sizes = (away > dpi / 25, (0.1, 0.45)) if dashes else (away > dpi / 120, (0.08, 0.2))
         for bilevel in True, False:
             count = int(chance.scale(2, 40 if dashes else 6)) * chance.odds(0.7)
@@ -113,16 +113,9 @@ def lookalikes(chance, material, data):
 def few_specks(chance, material, data):
     """A handful of specks or pinholes on a crisp page, which may be grey, sharpened, or part reversed."""
     dpi = chance.choice([200, 300, 300, 600, 600])
-    kinds = {
-        writing.text_and_bars: 6,
-        writing.form: 2,
-        figures.screen: 1.5,
-        figures.music: 0.5,
-    }
+    kinds = {writing.text_and_bars: 6, writing.form: 2, figures.screen: 1.5, figures.music: 0.5}
     tones = resample(chance, make_exercise(chance, material, 2 * dpi, kinds), 1 / 2, straight=True)
-    away, within = (
-        cv2.distanceTransform(side.view(np.uint8), cv2.DIST_L2, 3) for side in (tones > 0.5, tones < 0.5)
-    )
+    away, within = (dirt.room_in(side) for side in (tones > 0.5, tones < 0.5))
     for _ in range(4):
         scanner = Scanner(chance, tones, perfect=True, bilevel=chance.odds(0.4))
         if not scanner.bilevel and chance.odds(0.6):
@@ -166,7 +159,7 @@ def strays(chance, material, data):
     }
     tones = resample(chance, make_exercise(chance, material, 2 * dpi, kinds), 1 / 2, straight=True)
     spotless = np.rint(255 * tones).astype(np.uint8)
-    away = cv2.distanceTransform((spotless > 250).view(np.uint8), cv2.DIST_L2, 3)
+    away = dirt.room_in(spotless > 250)
     bilevel = np.uint8(255) * (spotless > 127)
     for kind in "bilevel", "transparent", "grey", chance.choice(["transparent", "bilevel", "noise"]):
         count, free = int(chance.scale(2, 120)), away > dpi / chance.uniform(5, 14)

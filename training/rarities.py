@@ -12,7 +12,7 @@ from training.scenes import Scene, soiled
 
 def _with_dust_and_pinholes(chance, kind, paper, ink, dpi):
     """`paper` is what a threshold made of the `ink` that was meant."""
-    away, within = (cv2.distanceTransform(side.view(np.uint8), cv2.DIST_L2, 3) for side in (~ink, ink))
+    away, within = (dirt.room_in(side) for side in (~ink, ink))
     free, count = away > dpi / 25.4 * chance.uniform(0.6, 1.5), int(chance.scale(2, 100)) * chance.odds(0.75)
     dust = dirt.dust(chance, ink.shape, dpi, count, free=free, sizes=(0.05, 0.3)) > 0.4
     solid, count = within > max(dpi / 100, 2.5), int(chance.scale(2, 60)) * chance.odds(0.6)
@@ -66,7 +66,7 @@ def line_ends(chance, material, data):
         dpi = chance.choice([150, 200, 300, 300, 400, 600])
         page = make_exercise(chance, material, 2 * dpi, {_short_dotted_lines: 1})
         tones = resample(chance, page, 1 / 2, straight=True)
-        free = cv2.distanceTransform((tones > 0.8).view(np.uint8), cv2.DIST_L2, 3) > dpi / 16
+        free = dirt.room_in(tones > 0.8) > dpi / 16
         for bilevel in True, False:
             specks = dirt.discs(chance, tones.shape, free, int(chance.scale(3, 40)), max(dpi / 110, 1.2))
             scanner = Scanner(chance, tones, perfect=True, bilevel=bilevel)

@@ -103,7 +103,7 @@ def dusty_documents(chance, material, data):
     """Dark dust on the bare paper of real grey scans."""
     for _ in range(3):
         scan, truth = draw_document(chance, data)
-        away = cv2.distanceTransform((~truth & sauvola(scan)).view(np.uint8), cv2.DIST_L2, 3)
+        away = dirt.room_in(~truth & sauvola(scan))
         dust = dirt.discs(chance, scan.shape, away > 8, int(chance.scale(30, 250)), chance.uniform(1.6, 2.6))
         dusty = np.rint(scan * (1 - chance.uniform(0.8, 1) * dust)).astype(np.uint8)
         yield Scene("dusty document", dusty, spotless=scan, salted=False)

@@ -37,7 +37,7 @@ def make_pages(material, seed="set aside"):
             page = np.pad(pen.tones, dpi // 2, constant_values=255)
         page = cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         page = page if number % 2 else as_page(page < 128)
-        free = cv2.distanceTransform((page > 250).view(np.uint8), cv2.DIST_L2, 3) > 1.15 * dpi / 25.4
+        free = dirt.room_in(page > 250) > 1.15 * dpi / 25.4
         dust = dirt.dust(chance, page.shape, dpi, 100, free=free, sizes=(0.08, 0.25))
         # The dust is black: all of it on a black-and-white page, and its core on a grey one.
         yield page, np.where(dust > 0.3 * dust.max(), np.uint8(0), page)
