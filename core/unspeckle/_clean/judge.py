@@ -24,6 +24,7 @@ from unspeckle.arrays import Array
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 HEARINGS = QUICK, CAREFUL, LAST = range(3)
 # A verdict is VALUE_ONE times the log of the odds. A hearing takes the cases between these logs.
+# Verdicts start at 0, so the first takes all.
 _OPEN = (-1, 1), (-1.5, 5), (-2.5, 6)
 # A candidate takes about as long as scanning this many bytes.
 _WORK = 2000, 12000, 6000
